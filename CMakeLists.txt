@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.21)
+project(paddle_core LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Link-time optimisation would serialise the build, and gains nothing in the kernels.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 3 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+include_directories(csrc)
+# Integer tensors wrap around, as NumPy's do. The other two let loops with sqrt or ?: vectorise.
+add_compile_options(-Wall -Wextra -Wno-psabi -Wno-missing-field-initializers
+                    -fwrapv -fno-math-errno -fno-trapping-math)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Vectorised formulas join conditions with | and & on purpose, since || and && are branches.
+  add_compile_options(-Wno-bitwise-conditional-parentheses -Wno-bitwise-instead-of-logical
+                      -Wno-unknown-pragmas)
+endif()
+
+set(PADDLE_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
+if(PADDLE_SANITIZE)
+  add_compile_options(-fsanitize=${PADDLE_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${PADDLE_SANITIZE})
+endif()
+
+file(GLOB native_sources CONFIGURE_DEPENDS
+     csrc/core/*.cpp csrc/ops/*.cpp csrc/autograd/*.cpp csrc/fused/*.cpp csrc/plan/*.cpp
+     csrc/backend/cpu/*.cpp)
+file(GLOB binding_sources CONFIGURE_DEPENDS csrc/python/*.cpp)
+file(GLOB simd_sources CONFIGURE_DEPENDS csrc/backend/cpu/simd/*.cpp)
+
+pybind11_add_module(_C ${native_sources} ${binding_sources})
+target_link_libraries(_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(csrc/backend/cpu/buffer.cpp csrc/backend/cpu/convert.cpp
+                            csrc/core/mersenne.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+# The inner loops are compiled once for each instruction set, and chosen at run time.
+function(add_instruction_set name)
+  add_library(simd_${name} OBJECT ${simd_sources})
+  target_compile_definitions(simd_${name} PRIVATE PD_ISA=${name})
+  target_compile_options(simd_${name} PRIVATE $<$<CONFIG:Release>:-O3> -fopenmp-simd -ffp-contract=fast ${ARGN})
+  target_link_libraries(_C PRIVATE simd_${name})
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 -mavx2 -mfma -mf16c)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c
+                      -mprefer-vector-width=512)
+endif()
+
+install(TARGETS _C DESTINATION paddle)

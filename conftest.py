@@ -1,0 +1,61 @@
+"""Collects the docstring examples of every distribution, and isolates tests from each other."""
+
+import contextlib
+import importlib
+import sys
+from pathlib import Path
+
+import pytest
+from _pytest.doctest import DoctestModule
+
+pytest.register_assert_rewrite("optable")
+
+SOURCE_ROOTS = list(Path(__file__).parent.glob("packages/*/src"))
+EXAMPLE_NAMES = {"np": "numpy", "paddle": "paddle", "nn": "paddle.nn", "F": "paddle.nn.functional"}
+
+
+def module_name(path):
+    """The name that a source file or directory is imported by; None for any other path."""
+    for root in SOURCE_ROOTS:
+        if root in path.parents:
+            return ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+    return None
+
+
+class Examples(DoctestModule):
+    """A module's doctests. pytest alone would import `paddle/nn` a second time, as `nn`."""
+
+    def _getobj(self):
+        return importlib.import_module(module_name(self.path))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path, parent):
+    return pytest.Dir.from_parent(parent, path=path) if module_name(path) else None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path, parent):
+    collectors = yield
+    if file_path.suffix == ".py" and module_name(file_path):
+        return [Examples.from_parent(parent, path=file_path)]
+    return collectors
+
+
+@pytest.fixture(autouse=True)
+def _prepare_example(request):
+    if isinstance(request.node, pytest.DoctestItem):
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+        for alias, module in EXAMPLE_NAMES.items():
+            with contextlib.suppress(ModuleNotFoundError):
+                request.node.dtest.globs[alias] = importlib.import_module(module)
+
+
+@pytest.fixture(autouse=True)
+def _restore_global_state():
+    yield
+    if "paddle._C" in sys.modules:
+        sys.modules["paddle"].set_default_dtype("float32")
+        sys.modules["paddle"].disable_static()
+        sys.modules["paddle.framework.mode"].set_dispatcher(None)
+        sys.modules["paddle._C"].set_grad_enabled(True)

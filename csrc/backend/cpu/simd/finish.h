@@ -1,0 +1,24 @@
+#pragma once
+
+#include "backend/cpu/simd/isa.h"
+
+namespace pd::simd {
+
+// The last two are gradients, which pass where the rectifier's result, the gate, is not clipped.
+enum class Rectifier { None, Relu, Relu6, ReluGrad, Relu6Grad };
+
+// The common start of an epilogue, which loops apply to values that are still in registers:
+// rectifier((x - mean) * scale + shift + addend). The first three, or the addend, may be null. They
+// point at what goes with one element of the result, the first that the loop writes.
+struct Finish {
+  const float *mean = nullptr, *scale = nullptr, *shift = nullptr, *addend = nullptr;
+  Rectifier rectifier = Rectifier::None;
+  const float* gate = nullptr;
+};
+
+// The same from memory. Rows are `stride` apart in `from`, `to` and the other tensors.
+template <Isa>
+void finish_rows(const Finish& finish, const float* from, float* to, int64_t rows, int64_t stride,
+                 int64_t columns);
+
+}  // namespace pd::simd

@@ -1,0 +1,155 @@
+#include "core/allocator.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include "core/dims.h"
+#include "core/error.h"
+#include "core/system.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace pd {
+namespace {
+
+// AddressSanitizer cannot see the blocks within a segment unless it is told of them.
+#ifdef __SANITIZE_ADDRESS__
+constexpr size_t kGuardBytes = 256;
+// It also rules out a limit on addresses, which is how tests otherwise make huge requests fail.
+constexpr size_t kLargestSegment = size_t{256} << 20;
+void forbid(void* data, size_t bytes) { __asan_poison_memory_region(data, bytes); }
+void allow(void* data, size_t bytes) { __asan_unpoison_memory_region(data, bytes); }
+#else
+constexpr size_t kGuardBytes = 0;
+constexpr size_t kLargestSegment = SIZE_MAX;
+void forbid(void*, size_t) {}
+void allow(void*, size_t) {}
+#endif
+
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSmallestSegment = size_t{32} << 20;
+
+void* map_pages(size_t bytes) {
+  // A system that overcommits would grant this, and kill the process at the first write.
+  static const size_t usable = std::min<size_t>(usable_memory(), kLargestSegment);
+  if (bytes > usable) return nullptr;
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;
+#ifdef MADV_HUGEPAGE
+  madvise(pages, bytes, MADV_HUGEPAGE);
+#endif
+  return pages;
+}
+
+void unmap_pages(void* pages, size_t bytes) { munmap(pages, bytes); }
+
+CachingAllocator& host_allocator() {
+  // Never destroyed: tensors may outlive the static objects.
+  static CachingAllocator* const allocator = [] {
+    const auto unlock = [] { host_allocator().mutex().unlock(); };
+    auto* made = new CachingAllocator({map_pages, unmap_pages});
+    pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
+    return made;
+  }();
+  return *allocator;
+}
+
+}  // namespace
+
+void* CachingAllocator::allocate(size_t bytes) {
+  const size_t size = round_up(bytes + kGuardBytes, kAlignment);
+  const std::lock_guard lock(mutex_);
+  Block* block = take_best_fit(size);
+  if (!block) block = add_segment(size);
+  if (block->size > size) {
+    auto* rest = new Block{block->data + size, block->size - size, block, block->next};
+    if (rest->next) rest->next->previous = rest;
+    block->next = rest;
+    block->size = size;
+    free_.insert(rest);
+  }
+  block->is_free = false;
+  used_.emplace(block->data, block);
+  stats_.allocated += size;
+  stats_.peak_allocated = std::max(stats_.peak_allocated, stats_.allocated);
+  allow(block->data, bytes);
+  return block->data;
+}
+
+void CachingAllocator::free(void* data) noexcept {
+  const std::lock_guard lock(mutex_);
+  Block* block = used_.extract(data).mapped();
+  stats_.allocated -= block->size;
+  forbid(data, block->size);
+  block->is_free = true;
+  if (block->next && block->next->is_free) {
+    free_.erase(block->next);
+    absorb_next(block);
+  }
+  if (block->previous && block->previous->is_free) {
+    block = block->previous;
+    free_.erase(block);
+    absorb_next(block);
+  }
+  free_.insert(block);
+}
+
+void CachingAllocator::empty_cache() {
+  const std::lock_guard lock(mutex_);
+  release_unused_segments();
+}
+
+MemoryStats CachingAllocator::stats() {
+  const std::lock_guard lock(mutex_);
+  return stats_;
+}
+
+CachingAllocator::Block* CachingAllocator::take_best_fit(size_t bytes) {
+  Block wanted{nullptr, bytes};
+  const auto found = free_.lower_bound(&wanted);
+  return found == free_.end() ? nullptr : free_.extract(found).value();
+}
+
+CachingAllocator::Block* CachingAllocator::add_segment(size_t bytes) {
+  // The unused segments are all too small; keeping them would let growing shapes pile them up.
+  release_unused_segments();
+  const size_t size = std::max<size_t>(round_up(bytes, kHugePage), kSmallestSegment);
+  void* data = source_.acquire(size);
+  PD_CHECK_AS(ResourceExhausted, data, "out of memory: cannot allocate ", bytes, " bytes (",
+              bytes / 0x1p30, " GiB), with ", stats_.allocated / 0x1p30, " GiB in use.");
+  stats_.reserved += size;
+  forbid(data, size);
+  return new Block{static_cast<char*>(data), size};
+}
+
+void CachingAllocator::absorb_next(Block* block) {
+  const Block* next = block->next;
+  block->size += next->size;
+  block->next = next->next;
+  if (block->next) block->next->previous = block;
+  delete next;
+}
+
+void CachingAllocator::release_unused_segments() {
+  for (auto at = free_.begin(); at != free_.end();) {
+    const Block* block = *at;
+    if (block->previous || block->next) {
+      ++at;
+      continue;
+    }
+    at = free_.erase(at);
+    allow(block->data, block->size);
+    source_.release(block->data, block->size);
+    stats_.reserved -= block->size;
+    delete block;
+  }
+}
+
+CachingAllocator& allocator_for(Device device) {
+  PD_CHECK(device.is_cpu(), "cannot use the device ", device, ": this build has no CUDA back end.");
+  return host_allocator();
+}
+
+}  // namespace pd

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "core/device.h"
+
+namespace pd {
+
+struct MemoryStats {
+  size_t allocated = 0;
+  size_t peak_allocated = 0;
+  size_t reserved = 0;
+};
+
+// Hands out the best-fitting part of large segments, and joins neighbours again when they are
+// freed. A training step therefore reuses the pages of the step before, and takes no page faults.
+// It never touches the memory itself, so that it can serve any device.
+class CachingAllocator {
+ public:
+  static constexpr size_t kAlignment = 64;
+
+  // `acquire` returns null when the device is out of memory.
+  struct Source {
+    void* (*acquire)(size_t bytes);
+    void (*release)(void* segment, size_t bytes);
+  };
+
+  explicit CachingAllocator(Source source) : source_(source) {}
+
+  void* allocate(size_t bytes);
+  void free(void* data) noexcept;
+  // Gives the segments that are wholly unused back to the device.
+  void empty_cache();
+  MemoryStats stats();
+
+  // For `fork`, which must not copy the allocator in the middle of a call.
+  std::mutex& mutex() { return mutex_; }
+
+ private:
+  struct Block {
+    char* data;
+    size_t size;
+    Block* previous = nullptr;
+    Block* next = nullptr;
+    bool is_free = true;
+  };
+  struct BySize {
+    bool operator()(const Block* a, const Block* b) const {
+      return a->size != b->size ? a->size < b->size : a->data < b->data;
+    }
+  };
+
+  Block* take_best_fit(size_t bytes);
+  Block* add_segment(size_t bytes);
+  void absorb_next(Block* block);
+  void release_unused_segments();
+
+  Source source_;
+  std::mutex mutex_;
+  std::set<Block*, BySize> free_;
+  std::unordered_map<void*, Block*> used_;
+  MemoryStats stats_;
+};
+
+// Raises if this build has no back end for the device.
+CachingAllocator& allocator_for(Device device);
+
+}  // namespace pd

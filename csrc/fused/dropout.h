@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/tensor.h"
+
+namespace pd {
+
+// Zeroes each element with probability p, and multiplies the others by `scale`.
+Tensor dropout(const Tensor& x, double p, double scale);
+// What `dropout` would multiply by.
+Tensor dropout_mask(const Dims& shape, double p, double scale, DType dtype, Device device);
+
+}  // namespace pd

@@ -1,0 +1,48 @@
+// The kernels under the primitives. Operands may be strided unless a comment says otherwise.
+#pragma once
+
+#include "core/kernel.h"
+#include "ops/chain.h"
+
+namespace pd {
+
+enum class Reduction { Sum, Mean, Prod, Max, Min };
+enum class Combine { Assign, Add, Multiply, Max, Min };
+
+namespace kernels {
+
+// Broadcasts and converts. The two do not overlap.
+inline Kernel<In /*source*/, Out> copy{"copy"};
+// Operands broadcast, and are converted to the dtype in which the functor computes.
+inline Kernel<Functor, DType /*computed in*/, TensorSpan, Out> map{"map"};
+// The same for several functors, which compute in the result's dtype: float32 or float64.
+inline Kernel<const Chain&, TensorSpan, Out> map_chain{"map_chain"};
+// Start and step are 0-d: both int64 or both float64, as the dense result is.
+inline Kernel<In /*start*/, In /*step*/, Out> arange{"arange"};
+
+// The result is dense and has x's dtype: bool, int64, float32, float64 or complex128.
+inline Kernel<Reduction, In, const Dims& /*axes*/, Out> reduce{"reduce"};
+// The first position of the Max or Min along the last axis of a dense x.
+inline Kernel<Reduction, In, Out> arg_reduce{"arg_reduce"};
+
+// Indices are int64, of one shape, and address consecutive axes; kernels check every one of them
+// before they write. The result of `gather` and the values of `scatter` are dense.
+inline Kernel<In, int /*first axis*/, TensorSpan /*indices*/, Out> gather{"gather"};
+inline Kernel<Combine, In /*values*/, int, TensorSpan, Out> scatter{"scatter"};
+// The coordinates of the true elements of a dense mask.
+inline Kernel<In, Out> nonzero{"nonzero"};
+
+// a is [..., m, k], and b is [k, n] or has a's batch shape. The optional bias is a dense [n].
+// The result is dense; all are float32, float64 or int64.
+inline Kernel<In /*a*/, In /*b*/, In /*bias*/, const Epilogue&, Out> matmul{"matmul"};
+
+// The results are dense: float32 or float64 for the first two, int64 for the others.
+inline Kernel<Generator*, double /*low*/, double /*high*/, Out> uniform{"uniform"};
+inline Kernel<Generator*, double /*mean*/, double /*std*/, Out> normal{"normal"};
+inline Kernel<Generator*, int64_t /*low*/, int64_t /*high*/, Out> randint{"randint"};
+inline Kernel<Generator*, Out> randperm{"randperm"};
+// Takes the next stream of the counter-based generator. The result is a PhiloxKey, as two int64.
+inline Kernel<Generator*, Out> philox_key{"philox_key"};
+
+}  // namespace kernels
+}  // namespace pd

@@ -1,0 +1,279 @@
+#include "plan/fusion.h"
+
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "fused/kernels.h"
+
+namespace pd::plan {
+namespace {
+
+// Which steps touch each stand-in.
+class Uses {
+ public:
+  explicit Uses(Trace& trace) : steps_(trace.steps) {
+    for (const auto& storage : trace.imports) uses_[storage.get()].is_imported = true;
+    for (const auto& storage : trace.exports) uses_[storage.get()].is_exported = true;
+    for (size_t step = 0; step < steps_.size(); ++step) note(step, true);
+  }
+
+  // The step that makes `x` for `reader` alone, if it could as well run just before that.
+  std::optional<size_t> private_maker(const Tensor& x, size_t reader) {
+    const Use& use = uses_[x.storage().get()];
+    if (use.is_imported || use.is_exported || use.writers.size() != 1 || use.readers.size() != 1) {
+      return std::nullopt;
+    }
+    const size_t maker = *use.writers.begin();
+    bool can_wait = maker < reader;
+    steps_[maker].launch->for_each_tensor([&](Tensor& operand, bool) {
+      const std::set<size_t>& writers = uses_[operand.storage().get()].writers;
+      can_wait &= writers.upper_bound(maker) == writers.upper_bound(reader);
+    });
+    return can_wait ? std::optional(maker) : std::nullopt;
+  }
+
+  bool is_made_once(const Tensor& x) {
+    const Use& use = uses_[x.storage().get()];
+    return !use.is_imported && use.writers.size() == 1;
+  }
+
+  // Puts one launch where `reader` was, in place of both.
+  void merge(size_t maker, size_t reader, std::unique_ptr<Launch> launch) {
+    note(maker, false);
+    note(reader, false);
+    steps_[reader] = {std::move(launch), steps_[maker].caller};
+    steps_[maker] = {};
+    note(reader, true);
+  }
+
+ private:
+  struct Use {
+    std::set<size_t> readers, writers;
+    bool is_imported = false, is_exported = false;
+  };
+
+  void note(size_t step, bool is_added) {
+    steps_[step].launch->for_each_tensor([&](Tensor& x, bool is_written) {
+      Use& use = uses_[x.storage().get()];
+      std::set<size_t>& steps = is_written ? use.writers : use.readers;
+      is_added ? void(steps.insert(step)) : void(steps.erase(step));
+    });
+  }
+
+  std::vector<Step>& steps_;
+  std::unordered_map<const Storage*, Use> uses_;
+};
+
+// Lets the readers of each plain copy read the original, if neither is written to afterwards.
+void drop_copies(Trace& trace) {
+  Uses uses(trace);
+  std::unordered_map<const Storage*, std::shared_ptr<Storage>> originals;
+  const auto restore = [&](std::shared_ptr<Storage>& storage) {
+    if (const auto at = originals.find(storage.get()); at != originals.end()) storage = at->second;
+  };
+  Trace::StandIns dropped;  // Alive, so that no other storage takes the address of one.
+  for (Step& step : trace.steps) {
+    step.launch->for_each_tensor([&](Tensor& x, bool) { restore(x.impl()->elements.storage); });
+    const auto* arguments = kernels::copy.arguments_of(*step.launch);
+    if (!arguments) continue;
+    const auto& [from, to] = *arguments;
+    const auto is_exported = [&](const Tensor& x) {
+      return std::ranges::count(trace.exports, x.storage()) > 0;
+    };
+    if (from.dtype() == to.dtype() && from.device() == to.device() && have_same_order(from, to) &&
+        fills_storage(from) && fills_storage(to) && uses.is_made_once(from) &&
+        uses.is_made_once(to) && !(is_exported(from) && is_exported(to))) {
+      originals[dropped.emplace_back(to.storage()).get()] = from.storage();
+      std::ranges::for_each(trace.exports, restore);
+      step.launch = nullptr;
+    }
+  }
+  std::erase_if(trace.steps, [](const Step& step) { return !step.launch; });
+}
+
+// An elementwise step that computes in the dtype of its result.
+struct Formula {
+  Chain chain;
+  Tensors operands;
+  Tensor result;
+
+  // The number of an operand, which is added if it is new.
+  int source_for(const Tensor& x) {
+    const auto found = std::ranges::find_if(
+        operands, [&](const Tensor& operand) { return are_same_elements(operand, x); });
+    if (found != operands.end()) return static_cast<int>(found - operands.begin());
+    operands.push_back(x);
+    return static_cast<int>(operands.size()) - 1;
+  }
+
+  // Adds the links of `other`. Its operand `linked`, if any, is the result so far.
+  void append(const Formula& other, int linked = -1) {
+    const int first = static_cast<int>(chain.size());
+    for (Link link : other.chain) {
+      for (int& source : std::span(link.sources, link.arity())) {
+        source = source < 0         ? source - first
+                 : source == linked ? ~(first - 1)
+                                    : source_for(other.operands[source]);
+      }
+      chain.push_back(link);
+    }
+  }
+
+  bool reads_storage_once(const Tensor& x) const {
+    return std::ranges::count(operands, x.storage(), &Tensor::storage) == 1;
+  }
+};
+
+std::optional<Formula> formula_of(Launch& launch) {
+  if (const auto* arguments = kernels::map_chain.arguments_of(launch)) {
+    return std::make_from_tuple<Formula>(*arguments);
+  }
+  const auto* arguments = kernels::map.arguments_of(launch);
+  if (!arguments) return std::nullopt;
+  const auto& [functor, dtype, operands, result] = *arguments;
+  if (result.dtype() != dtype || !is_float(dtype) || !fills_storage(result)) return std::nullopt;
+  Formula formula{{{functor}}, {}, result};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    formula.chain[0].sources[i] = formula.source_for(operands[i]);
+  }
+  return formula;
+}
+
+bool lengthen_chain(std::vector<Step>& steps, Uses& uses, size_t step) {
+  const std::optional<Formula> reader = formula_of(*steps[step].launch);
+  for (int i = 0; reader && i < std::ssize(reader->operands); ++i) {
+    const Tensor& x = reader->operands[i];
+    const std::optional<size_t> maker = uses.private_maker(x, step);
+    std::optional<Formula> joined = maker ? formula_of(*steps[*maker].launch) : std::nullopt;
+    if (!joined || !are_same_elements(joined->result, x) || !reader->reads_storage_once(x) ||
+        x.shape() != reader->result.shape() || x.dtype() != reader->result.dtype()) {
+      continue;
+    }
+    joined->append(*reader, i);
+    if (joined->chain.size() > kMaxLinks || joined->operands.size() > kMaxChainOperands) continue;
+    uses.merge(*maker, step,
+               kernels::map_chain.keep(joined->chain, joined->operands, reader->result));
+    return true;
+  }
+  return false;
+}
+
+// A launch whose last two arguments are an epilogue and its result.
+struct Finishable {
+  Epilogue& epilogue;
+  Tensor& result;
+  int64_t channels;
+};
+
+std::optional<Finishable> finishable(Launch& launch) {
+  std::optional<Finishable> found;
+  const auto look = [&](const auto& kernel, int channel_axis) {
+    auto* arguments = kernel.arguments_of(launch);
+    if (!arguments) return;
+    Tensor& result =
+        std::get<std::tuple_size_v<std::decay_t<decltype(*arguments)>> - 1>(*arguments);
+    if (result.dtype() == DType::Float32 && result.numel() > 0) {
+      found.emplace(Finishable{std::get<Epilogue>(*arguments), result, result.size(channel_axis)});
+    }
+  };
+  look(kernels::conv, 1);
+  look(kernels::conv_transpose, 1);
+  look(kernels::batch_norm, 1);
+  look(kernels::matmul, -1);
+  return found;
+}
+
+// An operand of a chain with that result, in the form that an epilogue takes; or absent.
+Tensor for_epilogue(const Tensor& x, const Tensor& result, int64_t channels) {
+  if (x.numel() == 1) return x.alias({{}, {}, x.offset()});
+  if (x.dtype() != DType::Float32) return {};
+  if (have_same_order(x, result)) {
+    return x.alias({{x.numel() / channels, channels}, {channels, 1}, x.offset()});
+  }
+  const Dims strides = broadcast_strides(x, result.shape());
+  for (int axis = 0; axis < result.ndim(); ++axis) {
+    const bool is_channels = result.stride(axis) == 1 && result.size(axis) == channels;
+    if (result.size(axis) > 1 && strides[axis] != (is_channels ? 1 : 0)) return {};
+  }
+  return x.numel() == channels ? x.alias({{channels}, {1}, x.offset()}) : Tensor();
+}
+
+// The formula as what follows the making of its operand `linked`.
+std::optional<Epilogue> as_epilogue(const Formula& formula, int linked, int64_t channels) {
+  const Tensor& x = formula.operands[linked];
+  if (formula.result.dtype() != DType::Float32 || x.dtype() != DType::Float32 ||
+      !fills_storage(x) || !have_same_order(x, formula.result) || !formula.reads_storage_once(x)) {
+    return std::nullopt;
+  }
+  Formula reordered{{}, {x}};
+  reordered.append(formula);
+  Epilogue epilogue{.chain = reordered.chain, .operands = {Tensor()}};
+  for (const Tensor& operand : TensorSpan(reordered.operands).subspan(1)) {
+    epilogue.operands.push_back(for_epilogue(operand, formula.result, channels));
+    if (!epilogue.operands.back()) return std::nullopt;
+  }
+  return epilogue;
+}
+
+// Moves the work of `step`, which writes `result`, to the end of the launch that makes `x`.
+bool attach(std::vector<Step>& steps, Uses& uses, size_t step, const Tensor& x,
+            const Tensor& result, FunctionRef<std::optional<Epilogue>(const Finishable&)> extend) {
+  const std::optional<size_t> maker = uses.private_maker(x, step);
+  if (!maker) return false;
+  std::unique_ptr<Launch> launch = steps[*maker].launch->clone();
+  const std::optional<Finishable> target = finishable(*launch);
+  if (!target || !target->epilogue.chain.empty()) return false;
+  const std::optional<Epilogue> epilogue = extend(*target);
+  if (!epilogue) return false;
+  target->epilogue = *epilogue;
+  target->result = {result.storage(), target->result.geometry(), DType::Float32};
+  uses.merge(*maker, step, std::move(launch));
+  return true;
+}
+
+void attach_batch_norm(std::vector<Step>& steps, Uses& uses, size_t step) {
+  const auto* arguments = kernels::batch_norm.arguments_of(*steps[step].launch);
+  if (!arguments) return;
+  const Tensor x = std::get<0>(*arguments), result = std::get<2>(*arguments);
+  attach(steps, uses, step, x, result, [&](const Finishable& maker) {
+    const bool fits = !maker.epilogue && fills_storage(x) && maker.channels == x.size(1);
+    return fits ? std::optional(std::get<Epilogue>(*arguments)) : std::nullopt;
+  });
+}
+
+void attach_chain(std::vector<Step>& steps, Uses& uses, size_t step) {
+  const std::optional<Formula> formula = formula_of(*steps[step].launch);
+  if (!formula || !uses.is_made_once(formula->result)) return;
+  for (int i = 0; i < std::ssize(formula->operands); ++i) {
+    const auto extend = [&](const Finishable& maker) {
+      std::optional<Epilogue> epilogue = as_epilogue(*formula, i, maker.channels);
+      if (epilogue) {
+        epilogue->mean = maker.epilogue.mean;
+        epilogue->scale = maker.epilogue.scale;
+        epilogue->shift = maker.epilogue.shift;
+      }
+      return epilogue;
+    };
+    if (attach(steps, uses, step, formula->operands[i], formula->result, extend)) return;
+  }
+}
+
+}  // namespace
+
+void fuse(Trace& trace) {
+  drop_copies(trace);
+  std::vector<Step>& steps = trace.steps;
+  Uses uses(trace);
+  for (size_t step = 0; step < steps.size(); ++step) {
+    while (lengthen_chain(steps, uses, step)) continue;
+  }
+  for (size_t step = 0; step < steps.size(); ++step) {
+    if (!steps[step].launch) continue;
+    attach_batch_norm(steps, uses, step);
+    attach_chain(steps, uses, step);
+  }
+  std::erase_if(steps, [](const Step& step) { return !step.launch; });
+}
+
+}  // namespace pd::plan

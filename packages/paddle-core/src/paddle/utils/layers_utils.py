@@ -1,0 +1,3 @@
+"""Another module that programs import the functions on nested structures from."""
+
+from paddle.utils.structure import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""The classes of `group_sharded_parallel`, where libraries look for them."""

@@ -1,0 +1,1 @@
+"""Parameter servers: processes that hold and step the parameters of the workers."""

@@ -1,0 +1,1 @@
+"""The ways in which workers keep in step with the servers."""

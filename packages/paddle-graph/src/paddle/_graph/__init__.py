@@ -1,0 +1,1 @@
+"""The graph of operator calls that `static`, `jit` and `inference` share."""

@@ -1,0 +1,198 @@
+"""Elementwise operations, products and reductions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from paddle._graph.formats.program import Var
+from paddle.onnx._builder import Builder, NoForm, Value, rule
+
+_SAME = {
+    "abs": "Abs", "acos": "Acos", "add": "Add", "asin": "Asin", "assign": "Identity",
+    "atan": "Atan", "ceil": "Ceil", "cos": "Cos", "cosh": "Cosh", "divide": "Div",
+    "elementwise_pow": "Pow", "equal": "Equal", "erf": "Erf", "exp": "Exp", "floor": "Floor",
+    "greater_equal": "GreaterOrEqual", "greater_than": "Greater", "isinf": "IsInf",
+    "isnan": "IsNaN", "less_equal": "LessOrEqual", "less_than": "Less", "log": "Log",
+    "maximum": "Max", "minimum": "Min", "multiply": "Mul", "reciprocal": "Reciprocal",
+    "relu": "Relu", "round": "Round", "share_data_": "Identity", "sigmoid": "Sigmoid",
+    "sign": "Sign", "sin": "Sin", "sinh": "Sinh", "softsign": "Softsign", "sqrt": "Sqrt",
+    "subtract": "Sub", "tan": "Tan", "tanh": "Tanh",
+}  # fmt: skip
+
+# Each takes the builder, the operand, and a function that makes a number of the operand's dtype.
+_FORMULAS: dict[str, Callable[[Builder, Value, Callable[[float], Value]], Value]] = {
+    "expm1": lambda b, x, c: b.Sub(b.Exp(x), c(1)),
+    "hardswish": lambda b, x, c: b.Mul(x, b.HardSigmoid(x, alpha=1 / 6, beta=0.5)),
+    "isfinite": lambda b, x, c: b.Equal(b.Sub(x, x), c(0)),
+    "log10": lambda b, x, c: b.Div(b.Log(x), c(math.log(10))),
+    "log1p": lambda b, x, c: b.Log(b.Add(x, c(1))),
+    "log2": lambda b, x, c: b.Div(b.Log(x), c(math.log(2))),
+    "mish": lambda b, x, c: b.Mul(x, b.Tanh(b.Softplus(x))),
+    "relu6": lambda b, x, c: b.Clip(x, c(0), c(6)),
+    "rsqrt": lambda b, x, c: b.Reciprocal(b.Sqrt(x)),
+    "silu": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
+    "square": lambda b, x, c: b.Mul(x, x),
+    "swish": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
+}
+
+
+@rule(" ".join(_SAME))
+def _same(b: Builder, *operands: Value, kind: str) -> Value:
+    return b.node(_SAME[kind], 1, *operands)[0]
+
+
+@rule(" ".join(_FORMULAS))
+def _formula(b: Builder, x: Value, *, kind: str) -> Value:
+    return _FORMULAS[kind](b, x, lambda number: b.constant(number, x.dtype))
+
+
+@rule("logical_not logical_and logical_or logical_xor")
+def _logical(b: Builder, *operands: Value, kind: str) -> Value:
+    return b.node(kind.partition("_")[2].title(), 1, *(b.cast(x, "bool") for x in operands))[0]
+
+
+@rule("bitwise_not bitwise_and bitwise_or bitwise_xor")
+def _bitwise(b: Builder, *operands: Value, kind: str) -> Value:
+    if operands[0].dtype == "bool":
+        return _logical(b, *operands, kind=kind)
+    if b.opset < 18:
+        raise NoForm("on integers, below opset 18")
+    return b.node(kind.title().replace("_", ""), 1, *operands)[0]
+
+
+@rule("not_equal")
+def _not_equal(b: Builder, x: Value, y: Value) -> Value:
+    return b.Not(b.Equal(x, y))
+
+
+@rule("remainder")
+def _remainder(b: Builder, x: Value, y: Value) -> Value:
+    return b.Sub(x, b.Mul(_floor_divide(b, x, y), y)) if "float" in x.dtype else b.Mod(x, y)
+
+
+@rule("floor_divide")
+def _floor_divide(b: Builder, x: Value, y: Value) -> Value:
+    return b.Floor(b.Div(x, y)) if "float" in x.dtype else b.Div(b.Sub(x, b.Mod(x, y)), y)
+
+
+@rule("cast")
+def _cast(b: Builder, x: Value, *, dtype: str) -> Value:
+    return b.cast(x, dtype)
+
+
+@rule("where")
+def _where(b: Builder, condition: Value, x: Value, y: Value) -> Value:
+    if x.dtype == "bool":  # Runtimes lack this one.
+        return b.Or(b.And(condition, x), b.And(b.Not(condition), y))
+    return b.Where(condition, x, y)
+
+
+@rule("scale")
+def _scale(b: Builder, x: Value, factor: Value, *, bias: float, bias_after_scale: bool) -> Value:
+    result, offset = x, b.constant(bias, x.dtype)
+    if bias and not bias_after_scale:
+        result = b.Add(result, offset)
+    if factor.elements is None or factor.known() != [1]:
+        result = b.Mul(result, b.scalar(factor, x.dtype))
+    return b.Add(result, offset) if bias and bias_after_scale else result
+
+
+@rule("gelu")
+def _gelu(b: Builder, x: Value, *, approximate: bool) -> Value:
+    half, one, root, cubic = (b.constant(n, x.dtype) for n in (0.5, 1, math.sqrt(2), 0.044715))
+    if approximate:
+        inner = b.Add(x, b.Mul(cubic, b.Mul(x, b.Mul(x, x))))
+        gate = b.Tanh(b.Mul(inner, b.constant(math.sqrt(2 / math.pi), x.dtype)))
+    else:
+        gate = b.Erf(b.Div(x, root))
+    return b.Mul(b.Mul(x, b.Add(gate, one)), half)
+
+
+@rule("hardsigmoid")
+def _hardsigmoid(b: Builder, x: Value, *, slope: float, offset: float) -> Value:
+    return b.HardSigmoid(x, alpha=slope, beta=offset)
+
+
+@rule("leaky_relu")
+def _leaky_relu(b: Builder, x: Value, *, negative_slope: float) -> Value:
+    return b.LeakyRelu(x, alpha=negative_slope)
+
+
+@rule("elu")
+def _elu(b: Builder, x: Value, *, alpha: float) -> Value:
+    return b.Elu(x, alpha=alpha)
+
+
+@rule("hardtanh")
+def _hardtanh(b: Builder, x: Value, *, t_min: float, t_max: float) -> Value:
+    return b.Clip(x, b.constant(t_min, x.dtype), b.constant(t_max, x.dtype))
+
+
+@rule("softplus")
+def _softplus(b: Builder, x: Value, *, beta: float, threshold: float) -> Value:
+    scaled = b.Mul(x, steepness := b.constant(beta, x.dtype))
+    is_linear = b.Greater(scaled, b.constant(threshold, x.dtype))
+    return b.Where(is_linear, x, b.Div(b.Softplus(scaled), steepness))
+
+
+@rule("prelu")
+def _prelu(b: Builder, x: Value, slopes: Value, *, data_format: str) -> Value:
+    return b.PRelu(x, b.Reshape(slopes, [-1] + [1] * (x.rank - 2) * (data_format == "NCHW")))
+
+
+@rule("softmax log_softmax")
+def _softmax(b: Builder, x: Value, *, kind: str, axis: int) -> Value:
+    return b.node(kind.title().replace("_", ""), 1, x, axis=axis)[0]
+
+
+@rule("matmul")
+def _matmul(b: Builder, x: Value, y: Value, *, transpose_x: bool, transpose_y: bool) -> Value:
+    def turned(z: Value, is_turned: bool) -> Value:
+        order = [*range(z.rank - 2), z.rank - 1, z.rank - 2]
+        return b.Transpose(z, perm=order) if is_turned and z.rank > 1 else z
+
+    return b.MatMul(turned(x, transpose_x), turned(y, transpose_y))
+
+
+@rule("einsum")
+def _einsum(b: Builder, operands: list[Value], *, equation: str) -> Value:
+    return b.Einsum(*operands, equation=equation)
+
+
+@rule("sum mean max min prod")
+def _reduction(b: Builder, x: Value, axes: Value, *, kind: str, keepdim: bool) -> Value:
+    return b.reduce(kind.title(), x, axes.known(), keepdim)
+
+
+@rule("all any")
+def _truth(b: Builder, x: Value, *, kind: str, axis: list[int], keepdim: bool) -> Value:
+    extreme = b.reduce("Min" if kind == "all" else "Max", b.cast(x, "int32"), axis, keepdim)
+    return b.cast(extreme, "bool")
+
+
+@rule("argmax argmin")
+def _extreme_position(
+    b: Builder, x: Value, axis: Value, *, kind: str, keepdims: bool, flatten: bool, like: Var
+) -> Value:
+    source, name = b.Reshape(x, [-1]) if flatten else x, f"Arg{kind[3:].title()}"
+    (found,) = b.node(name, 1, source, axis=axis.known()[0], keepdims=keepdims and not flatten)
+    found = b.Reshape(found, [1] * x.rank) if keepdims and flatten else found
+    return b.cast(found, like.dtype or "int64")
+
+
+@rule("cumsum")
+def _cumsum(b: Builder, x: Value, axis: Value, *, flatten: bool) -> Value:
+    return b.CumSum(b.Reshape(x, [-1]) if flatten else x, b.scalar(axis))
+
+
+@rule("topk")
+def _topk(b: Builder, x: Value, k: Value, *, axis: int, largest: bool) -> Any:
+    return tuple(b.node("TopK", 2, x, b.cast(k, "int64"), axis=axis, largest=largest))
+
+
+@rule("argsort")
+def _argsort(b: Builder, x: Value, *, axis: int, descending: bool) -> Any:
+    count = b.Reshape(b.size(x, axis), [1])
+    return tuple(b.node("TopK", 2, x, count, axis=axis, largest=descending))

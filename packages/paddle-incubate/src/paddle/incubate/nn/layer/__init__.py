@@ -1,0 +1,1 @@
+"""The modules that define the layers of `paddle.incubate.nn`."""

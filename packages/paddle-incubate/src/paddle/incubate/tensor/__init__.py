@@ -1,0 +1,3 @@
+"""Moving tensors between the host and an accelerator."""
+
+from paddle.incubate.tensor import manipulation as manipulation

@@ -1,0 +1,1 @@
+"""The parts that `Layer` is assembled from, one concern to a module."""

@@ -1,0 +1,1 @@
+"""Tools that try to crash or hang the product."""
