@@ -64,8 +64,10 @@ class TestDevices:
             lambda: paddle.get_rng_state("gpu"),
         ],
     )
-    def test_a_gpu_is_refused_with_the_reason(self, request_gpu):
-        with pytest.raises(ValueError, match="this build has no CUDA back end"):
+    def test_a_gpu_is_refused_with_the_reason(self, request_gpu, monkeypatch):
+        monkeypatch.setattr("paddle._cuda._outcome", (0, "there is no driver"))
+        monkeypatch.setattr("paddle._cuda.in_use", set())
+        with pytest.raises(ValueError, match="is not available: there is no driver"):
             request_gpu()
 
     @pytest.mark.parametrize("name", ["tpu", "gpu:x", 3])

@@ -128,13 +128,14 @@ class TestCasts:
         x.double().to("float16").backward()
         assert x.grad.dtype == paddle.float32
 
-    def test_refusals(self):
+    def test_refusals(self, monkeypatch):
         x = paddle.ones([1])
+        monkeypatch.setattr("paddle._cuda._outcome", (0, "there is no driver"))
         for call, kind, message in [
             (x.to, TypeError, "none of them"),
             (lambda: x.to("banana"), ValueError, "banana"),
-            (x.cuda, ValueError, "no CUDA back end"),
-            (x.pin_memory, RuntimeError, "no CUDA back end"),
+            (x.cuda, ValueError, "no driver"),
+            (x.pin_memory, RuntimeError, "no driver"),
         ]:
             with pytest.raises(kind, match=message):
                 call()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 
-from paddle import _C, __git_commit__, __version__
+from paddle import _C, __git_commit__, __version__, _cuda
 
 __all__ = [
     "cuda",
@@ -42,9 +43,6 @@ def _absent(name: str, library: str, answer: str) -> Callable[[], str]:
     return version
 
 
-cuda = _absent("cuda", "CUDA", "False")
-cudnn = _absent("cudnn", "cuDNN", "False")
-nccl = _absent("nccl", "NCCL", "0")
 tensorrt = _absent("tensorrt", "TensorRT", "None")
 xpu = _absent("xpu", "the XPU toolkit", "False")
 xpu_xccl = _absent("xpu_xccl", "the XPU collectives", "False")
@@ -54,14 +52,59 @@ cinn = _absent("cinn", "the CINN compiler", "False")
 mkl = _absent("mkl", "MKL", with_mkl)
 
 
-def cuda_archs() -> list[int]:
-    """The CUDA compute capabilities that this build has kernels for.
+def cuda() -> str:
+    """The version of CUDA that compiles the kernels, such as "13.0"; "False" without a GPU.
 
     Examples:
-        >>> paddle.version.cuda_archs()
-        []
+        >>> (paddle.version.cuda() != "False") == paddle.is_compiled_with_cuda()
+        True
     """
-    return []
+    if not _cuda.device_count():
+        return "False"
+    number = _C.cuda_version("nvrtc")
+    return f"{number // 1000}.{number % 1000 // 10}"
+
+
+def cudnn() -> str:
+    """The version of cuDNN in use, such as "9.24.0"; "False" without a GPU.
+
+    Examples:
+        >>> (paddle.version.cudnn() != "False") == paddle.is_compiled_with_cuda()
+        True
+    """
+    if not _cuda.device_count():
+        return "False"
+    number = _C.cuda_version("dnn")
+    return f"{number // 10000}.{number // 100 % 100}.{number % 100}"
+
+
+def nccl() -> str:
+    """The version of NCCL as one number, such as "23007"; "0" without it or without a GPU.
+
+    Examples:
+        >>> paddle.version.nccl().isdigit()
+        True
+    """
+    import ctypes
+
+    from paddle._cuda import libraries
+
+    number = ctypes.c_int()
+    if _cuda.device_count():
+        with contextlib.suppress(libraries.Missing):
+            libraries.load_nccl().ncclGetVersion(ctypes.byref(number))
+    return str(number.value)
+
+
+def cuda_archs() -> list[int]:
+    """The compute capabilities that kernels are compiled for: those of the GPUs, such as 90.
+
+    Examples:
+        >>> bool(paddle.version.cuda_archs()) == paddle.is_compiled_with_cuda()
+        True
+    """
+    found = (_C.cuda_properties(f"gpu:{number}") for number in range(_cuda.device_count()))
+    return sorted({10 * properties[1] + properties[2] for properties in found})
 
 
 def show() -> None:
@@ -72,7 +115,6 @@ def show() -> None:
         full_version: 3.3.1
         ...
     """
-    import contextlib
     from importlib import metadata
 
     from paddle._lazy import OWNERS

@@ -17,6 +17,7 @@ from paddle._tensor.metadata import Metadata
 from paddle._tensor.printing import describe
 from paddle._tensor.size import Size as Size
 from paddle._tensor.storage import Storage
+from paddle._tensor.transfer import moved
 from paddle.framework.dtype import as_dtype, dtype
 from paddle.framework.place import device_name
 
@@ -47,7 +48,7 @@ class Tensor(Metadata, Gradients, Storage, Casts, Interop, Layouts):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if args and all(isinstance(size, int | np.integer) for size in args):
             zeros = _C.full([index(size) for size in args], 0, kwargs.get("dtype") or "float32")
-            args = (zeros,)
+            args = (moved(zeros, kwargs.get("place") or kwargs.get("device")),)
         elif "data" in kwargs:
             args = (kwargs.pop("data"), *args)
         self._construct(*args, **kwargs)
@@ -67,8 +68,10 @@ class Tensor(Metadata, Gradients, Storage, Casts, Interop, Layouts):
         if isinstance(value, list | tuple):
             dtype = dtype or "float32"
             value = np.array(value, None if as_dtype(dtype).is_complex else _wide(dtype))
+        place = place or device
         if isinstance(value, np.ndarray):
             value = _C.from_array(value, copy=not zero_copy)
+            place = place or ("cpu" if zero_copy else device_name(None))
         if not isinstance(value, Tensor):
             raise invalid_argument(
                 f"Tensor: expected a tensor, an array, a list or sizes, but got {value!r}; "
@@ -76,8 +79,8 @@ class Tensor(Metadata, Gradients, Storage, Casts, Interop, Layouts):
             )
         if dtype is not None:
             value = _C.cast(value, dtype)
-        if place or device:
-            value = _C.to_device(value, device_name(place or device))
+        if place:
+            value = moved(value, place)
         _C.TensorBase.__init__(self, value)
         self.stop_gradient = stop_gradient
         if persistable:

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from paddle import _C
-from paddle._errors import invalid_type, precondition_not_met
+from paddle._errors import invalid_type
+from paddle._tensor.transfer import holds_pinned_memory, moved_or_recorded
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import Place, device_name, missing_back_end
+from paddle.framework.place import CUDAPinnedPlace, Place, gpu_name
 
 if TYPE_CHECKING:
     from paddle._tensor import Tensor
@@ -111,10 +112,11 @@ class Casts(_C.TensorBase):
             elif argument is not None:
                 dtype = as_dtype(argument)  # type: ignore[arg-type]
         if other is not None:
-            device, dtype = other._device, other.dtype
+            device, dtype = other.place, other.dtype
         result = self if dtype is None else self.astype(dtype)
-        if device is not None and device_name(device) != self._device:
-            result = _C.to_device(result, device_name(device))
+        if device is not None:
+            waits = switches[0] if switches else not non_blocking if blocking is None else blocking
+            result = moved_or_recorded(result, device, waits)
         return self.clone() if result is self and (copy or any(switches[1:])) else result
 
     def _to(
@@ -123,10 +125,10 @@ class Casts(_C.TensorBase):
         dtype: DTypeLike | None = None,
         blocking: builtins.bool | None = None,
     ) -> Tensor:
-        return self.to(device or self._device, dtype=dtype)
+        return self.to(device or self.place, dtype=dtype, blocking=blocking)
 
     def _copy_to(self: Tensor, place: PlaceLike, blocking: builtins.bool = True) -> Tensor:
-        return self.detach().to(place, copy=True)
+        return self.detach().to(place, blocking=blocking, copy=True)
 
     def cpu(self: Tensor) -> Tensor:
         """The tensor in the host's memory; itself if it is there already.
@@ -138,33 +140,46 @@ class Casts(_C.TensorBase):
         return self.to(device="cpu")
 
     def cuda(
-        self: Tensor, device_id: builtins.int | None = None, blocking: builtins.bool = True
+        self: Tensor,
+        device_id: PlaceLike | builtins.int | None = None,
+        blocking: builtins.bool = True,
+        *,
+        non_blocking: builtins.bool = False,
     ) -> Tensor:
-        """The tensor on a CUDA device. This build has no CUDA back end, and says so.
+        """The tensor on a CUDA device; itself if it is there already.
 
         Args:
-            device_id: The device's number.
-            blocking: Whether to wait for the copy.
+            device_id: The device's number; by default the current GPU.
+            blocking: Whether to wait for a copy from pinned memory.
+            non_blocking: The opposite of `blocking`.
 
         Examples:
             >>> x = paddle.ones([1])
             >>> x = x.cuda() if paddle.is_compiled_with_cuda() else x
         """
-        return self.to(device=f"gpu:{device_id or 0}")
+        device = gpu_name(device_id, "Tensor.cuda")
+        return self.to(device=device, blocking=blocking and not non_blocking)
 
     def pin_memory(self: Tensor, blocking: builtins.bool = True) -> Tensor:
-        """The tensor in memory locked for CUDA. This build has no CUDA back end, and says so.
+        """The tensor in pinned host memory, from which a GPU can copy while the program goes on.
 
         Args:
-            blocking: Whether to wait for the copy.
+            blocking: A hint; the copy is always complete on return.
 
         Examples:
             >>> x = paddle.ones([1])
             >>> x = x.pin_memory() if paddle.is_compiled_with_cuda() else x
         """
-        if not self.place.is_cuda_pinned_place():
-            raise precondition_not_met(missing_back_end("CUDA", "pin_memory"))
-        return self
+        return self.to(device=CUDAPinnedPlace())
+
+    def is_pinned(self: Tensor) -> builtins.bool:
+        """Whether the elements are in pinned host memory.
+
+        Examples:
+            >>> paddle.ones([1]).is_pinned()
+            False
+        """
+        return holds_pinned_memory(self)
 
     bool = _cast_to(DType.BOOL)
     uint8 = byte = _cast_to(DType.UINT8)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type
 from paddle.framework.dtype import dtype as DType
+from paddle.framework.place import device_name
 from paddle.utils import unique_name
 
 if TYPE_CHECKING:
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _UNKNOWN_TO_NUMPY = (DType.BFLOAT16, DType.FLOAT8_E4M3FN, DType.FLOAT8_E5M2)
 _DLPACK_CPU = (1, 0)
+DLPACK_CUDA = 2
+_NO_ORDERING = -1  # The stream of a consumer that sees to the order of work by itself.
+_DEFAULT_STREAM = 1  # The protocols keep 0 for "unclear".
 
 
 def from_numpy(ndarray: Array) -> Tensor:
@@ -47,6 +51,11 @@ def from_numpy(ndarray: Array) -> Tensor:
     return _C.from_array(ndarray, copy=False)
 
 
+def stream_number(device: str) -> int:
+    """A GPU's current stream, as DLPack and the CUDA array interface spell it."""
+    return _C.cuda_current_stream(device).handle or _DEFAULT_STREAM
+
+
 def values_of(x: Tensor) -> Array:
     """The numbers in `x` as an array to read from, in float32 if NumPy lacks the dtype."""
     x = _C.detach(x)
@@ -61,8 +70,13 @@ def _alias(cls: type[Tensor], source: Tensor, stop_gradient: bool) -> Tensor:
     return tensor
 
 
-def _unpickle(cls: type[Tensor], array: Array, dtype: str, stop_gradient: bool) -> Tensor:
+def _unpickle(
+    cls: type[Tensor], array: Array, dtype: str, stop_gradient: bool, was_on_gpu: bool = False
+) -> Tensor:
+    """A tensor of a GPU goes to the current one, since its own may be another rank's, or absent."""
     source = from_numpy(array)
+    if was_on_gpu and _cuda.device_count():
+        source = _C.to_device(source, device_name("gpu"))
     if source.dtype.label != dtype:
         source = _C.view_dtype(source, dtype)
     return _alias(cls, source, stop_gradient)
@@ -134,6 +148,8 @@ class Interop(_C.TensorBase):
         return str(self)
 
     def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> Array:
+        if copy is False and self.is_cuda:
+            raise invalid_argument("the elements of a GPU cannot become an array without a copy.")
         if dtype is None:
             return _C.to_array(self, copy=copy is not False)
         is_raw = self.dtype is DType.BFLOAT16 and np.dtype(dtype) == np.uint16
@@ -152,20 +168,51 @@ class Interop(_C.TensorBase):
     ) -> Any:
         if not self.stop_gradient:
             raise BufferError("a tensor that requires gradients cannot be shared; detach it first.")
-        if dl_device is not None and tuple(dl_device) != _DLPACK_CPU:
-            raise BufferError(f"a CPU tensor cannot be shared on the DLPack device {dl_device}.")
-        is_versioned = max_version is not None and max_version[0] >= 1
-        return _C.to_dlpack(_C.clone(self) if copy else self, versioned=is_versioned)
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            if tuple(dl_device) != _DLPACK_CPU or copy is False:
+                raise BufferError(
+                    f"a tensor on {self._device} cannot be shared on the DLPack device {dl_device}."
+                )
+            shared = _C.to_device(self, "cpu")
+        else:
+            shared = _C.clone(self) if copy else self
+        if shared.is_cuda:
+            consumer = _DEFAULT_STREAM if stream is None else stream
+            if not isinstance(consumer, int) or consumer == 0 or consumer < _NO_ORDERING:
+                raise invalid_argument(f"__dlpack__: {stream!r} names no CUDA stream.")
+            if consumer not in (_NO_ORDERING, stream_number(shared._device)):
+                _C.cuda_current_stream(shared._device).synchronize()
+        return _C.to_dlpack(shared, versioned=max_version is not None and max_version[0] >= 1)
 
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CPU
+    def __dlpack_device__(self: Tensor) -> tuple[int, int]:
+        return (DLPACK_CUDA, self.get_device()) if self.is_cuda else _DLPACK_CPU
+
+    @property
+    def __cuda_array_interface__(self: Tensor) -> dict[str, Any]:
+        if not self.is_cuda:  # Consumers ask with `hasattr`.
+            raise AttributeError("only a tensor on a GPU has __cuda_array_interface__.")
+        if not self.stop_gradient:
+            raise RuntimeError(
+                "a tensor that requires gradients cannot be shared; detach it first."
+            )
+        if self.dtype in _UNKNOWN_TO_NUMPY:
+            raise invalid_type(f"the CUDA array interface has no {self.dtype.label}; use DLPack.")
+        strides = tuple(stride * self.itemsize for stride in self.strides)
+        return {
+            "shape": tuple(self.shape),
+            "typestr": np.dtype(self.dtype.label).str,
+            "data": (_C.cuda_address(self) if self._numel else 0, False),
+            "strides": None if _C.is_contiguous(self) else strides,
+            "stream": stream_number(self._device),
+            "version": 3,
+        }
 
     def __reduce_ex__(self: Tensor, protocol: object) -> tuple[Any, ...]:
         source = _C.detach(self)
         if self.dtype in _UNKNOWN_TO_NUMPY and self.itemsize == 1:
             source = _C.view_dtype(source, "uint8")
         arguments = (type(self), _C.to_array(source), self.dtype.label, self.stop_gradient)
-        return _unpickle, arguments, vars(self) or None
+        return _unpickle, (*arguments, True) if self.is_cuda else arguments, vars(self) or None
 
     def __copy__(self: Tensor) -> Tensor:
         twin = _alias(type(self), _C.clone(_C.detach(self)), self.stop_gradient)

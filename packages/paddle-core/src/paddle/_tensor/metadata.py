@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 from paddle import _C
 from paddle._errors import invalid_argument, invalid_type
 from paddle._tensor.size import ElementCount, along
-from paddle.framework.place import CPUPlace, Device, Place
+from paddle._tensor.transfer import holds_pinned_memory
+from paddle.framework.place import CUDAPinnedPlace, Device, Place, place_of
 
 if TYPE_CHECKING:
     from paddle._tensor import Tensor
@@ -64,9 +65,9 @@ class Metadata(_C.TensorBase):
         return self._offset * self.dtype.itemsize
 
     @property
-    def place(self) -> Place:
+    def place(self: Tensor) -> Place:
         """Where the elements live."""
-        return CPUPlace() if self._device == "cpu" else Place(self._device)
+        return CUDAPinnedPlace() if holds_pinned_memory(self) else place_of(self._device)
 
     @property
     def device(self) -> Device:

@@ -15,8 +15,8 @@ import paddle
 from paddle import _C
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met
 from paddle._op import op, overwrite
+from paddle._tensor.transfer import moved
 from paddle.framework import mode
-from paddle.framework.place import device_name
 
 if TYPE_CHECKING:
     from paddle._tensor import Tensor
@@ -82,7 +82,7 @@ class DenseTensor:
         """Take the shape, dtype and elements of `array`, and with `zero_copy` its memory too."""
         target = self._tensor
         value = _C.from_array(np.asarray(array), copy=not zero_copy)
-        value = _C.to_device(value, device_name(place))
+        value = moved(value, place or ("cpu" if zero_copy else None))
         fits = target.shape == value.shape and target.dtype == value.dtype
         if fits and target._device == value._device and not zero_copy:
             target.set_value(value)

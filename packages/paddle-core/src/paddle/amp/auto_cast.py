@@ -7,13 +7,12 @@ import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import paddle
 from paddle import _C
 from paddle._arguments import one_of
 from paddle.amp._lists import policy
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, is_gpu
 
 if TYPE_CHECKING:
     from paddle._typing import DTypeLike, PlaceLike
@@ -178,7 +177,7 @@ def is_float16_supported(device: PlaceLike | None = None) -> bool:
         >>> paddle.amp.is_float16_supported("cpu")
         False
     """
-    return device_name(device).startswith("gpu") and paddle.is_compiled_with_cuda()
+    return is_gpu(device_name(device))
 
 
 def is_bfloat16_supported(device: PlaceLike | None = None) -> bool:
@@ -191,4 +190,4 @@ def is_bfloat16_supported(device: PlaceLike | None = None) -> bool:
         >>> paddle.amp.is_bfloat16_supported("cpu")
         False
     """
-    return is_float16_supported(device)
+    return is_gpu(name := device_name(device)) and _C.cuda_properties(name)[1] >= 8

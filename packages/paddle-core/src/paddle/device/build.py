@@ -5,6 +5,8 @@ from __future__ import annotations
 import importlib.util
 from collections.abc import Callable
 
+from paddle import _C, _cuda
+
 __all__ = [
     "device_count",
     "get_all_custom_device_type",
@@ -22,12 +24,10 @@ __all__ = [
     "is_compiled_with_xpu",
 ]
 
-BACK_ENDS = ("cpu",)
 
-
-def _back_end_query(key: str, title: str) -> Callable[[], bool]:
+def _absent_back_end(key: str, title: str) -> Callable[[], bool]:
     def query() -> bool:
-        return key in BACK_ENDS
+        return False
 
     query.__name__ = query.__qualname__ = f"is_compiled_with_{key}"
     query.__doc__ = f"""Whether this build has a back end for {title}.
@@ -39,11 +39,20 @@ def _back_end_query(key: str, title: str) -> Callable[[], bool]:
     return query
 
 
-is_compiled_with_cuda = _back_end_query("cuda", "NVIDIA GPUs")
-is_compiled_with_rocm = _back_end_query("rocm", "AMD GPUs")
-is_compiled_with_xpu = _back_end_query("xpu", "XPUs")
-is_compiled_with_ipu = _back_end_query("ipu", "IPUs")
-is_compiled_with_cinn = _back_end_query("cinn", "the CINN compiler")
+is_compiled_with_rocm = _absent_back_end("rocm", "AMD GPUs")
+is_compiled_with_xpu = _absent_back_end("xpu", "XPUs")
+is_compiled_with_ipu = _absent_back_end("ipu", "IPUs")
+is_compiled_with_cinn = _absent_back_end("cinn", "the CINN compiler")
+
+
+def is_compiled_with_cuda() -> bool:
+    """Whether a CUDA device can be used: there is one, with NVIDIA's driver and libraries.
+
+    Examples:
+        >>> place = paddle.set_device("gpu" if paddle.is_compiled_with_cuda() else "cpu")
+        >>> place = paddle.set_device("cpu")
+    """
+    return _cuda.device_count() > 0
 
 
 def is_compiled_with_custom_device(device_type: str) -> bool:
@@ -73,13 +82,13 @@ def is_compiled_with_distribute() -> bool:
 
 
 def get_all_device_type() -> list[str]:
-    """The kinds of accelerator that this build supports.
+    """The kinds of accelerator that can be used.
 
     Examples:
-        >>> paddle.device.get_all_device_type()
-        []
+        >>> paddle.device.get_all_device_type() in ([], ["gpu"])
+        True
     """
-    return [kind for kind in BACK_ENDS if kind != "cpu"]
+    return ["gpu"] if is_compiled_with_cuda() else []
 
 
 def get_all_custom_device_type() -> list[str]:
@@ -93,13 +102,13 @@ def get_all_custom_device_type() -> list[str]:
 
 
 def get_available_device() -> list[str]:
-    """The names of the accelerators that can be used. This build runs on the CPU alone.
+    """The names of the accelerators that can be used.
 
     Examples:
-        >>> paddle.device.get_available_device()
-        []
+        >>> all(name.startswith("gpu:") for name in paddle.device.get_available_device())
+        True
     """
-    return []
+    return [f"gpu:{number}" for number in range(_cuda.device_count())]
 
 
 def get_available_custom_device() -> list[str]:
@@ -117,8 +126,8 @@ def device_count() -> int:
     """The number of accelerators that can be used.
 
     Examples:
-        >>> paddle.device.device_count()
-        0
+        >>> paddle.device.device_count() == len(paddle.device.get_available_device())
+        True
     """
     return len(get_available_device())
 
@@ -127,8 +136,8 @@ def is_available() -> bool:
     """Whether any accelerator can be used.
 
     Examples:
-        >>> paddle.device.is_available()
-        False
+        >>> paddle.device.is_available() == paddle.is_compiled_with_cuda()
+        True
     """
     return device_count() > 0
 
@@ -137,7 +146,7 @@ def get_cudnn_version() -> int | None:
     """The version of cuDNN in use, or None if there is none.
 
     Examples:
-        >>> print(paddle.device.get_cudnn_version())
-        None
+        >>> (paddle.device.get_cudnn_version() or 90000) >= 90000
+        True
     """
-    return None
+    return _C.cuda_version("dnn") if is_compiled_with_cuda() else None

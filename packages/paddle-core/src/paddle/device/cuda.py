@@ -1,72 +1,118 @@
-"""CUDA devices. This build has no CUDA back end: it counts none, and refuses to describe one."""
+"""CUDA devices: their streams, their memory and their properties."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any
 
-from paddle._errors import invalid_argument, precondition_not_met
-from paddle.device.build import get_available_device
+from paddle import _C, _cuda
+from paddle._errors import precondition_not_met
+from paddle.device import streams
+from paddle.device._memory import (
+    empty_cache,
+    max_memory_allocated,
+    max_memory_reserved,
+    mem_get_info,
+    memory_allocated,
+    memory_reserved,
+    reset_max_memory_allocated,
+    reset_max_memory_reserved,
+    reset_peak_memory_stats,
+)
+from paddle.device._properties import get_device_capability, get_device_name, get_device_properties
 from paddle.device.streams import stream_guard
-from paddle.framework.place import missing_back_end
+from paddle.framework.place import gpu_name, require_gpu
 
 if TYPE_CHECKING:
     from paddle._typing import PlaceLike
 
-__all__ = ["Event", "Stream", "device_count", "empty_cache", "stream_guard"]
-
-# What needs a device to answer, with the kind of error that programs expect without one.
-_NEEDS_A_DEVICE: dict[str, Callable[[str], Exception]] = {
-    "synchronize": precondition_not_met,
-    "current_stream": precondition_not_met,
-    "get_device_capability": invalid_argument,
-    "get_device_name": invalid_argument,
-    "get_device_properties": invalid_argument,
-    "max_memory_allocated": invalid_argument,
-    "max_memory_reserved": invalid_argument,
-    "memory_allocated": invalid_argument,
-    "memory_reserved": invalid_argument,
-    "reset_max_memory_allocated": invalid_argument,
-    "reset_max_memory_reserved": invalid_argument,
-}
-
-
-class _NeedsDevice:
-    def __init__(self, *args: object, **kwargs: object) -> None:
-        raise precondition_not_met(missing_back_end("CUDA", f"{__name__}.{type(self).__name__}"))
-
-
-class Event(_NeedsDevice):
-    """A point in a CUDA stream. Making one raises `RuntimeError`; see `paddle.device.Event`."""
+__all__ = [
+    "Event",
+    "Stream",
+    "current_stream",
+    "device_count",
+    "empty_cache",
+    "get_device_capability",
+    "get_device_name",
+    "get_device_properties",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "mem_get_info",
+    "memory_allocated",
+    "memory_reserved",
+    "reset_max_memory_allocated",
+    "reset_max_memory_reserved",
+    "reset_peak_memory_stats",
+    "stream_guard",
+    "synchronize",
+]
 
 
-class Stream(_NeedsDevice):
-    """A CUDA stream. Making one raises `RuntimeError`; see `paddle.device.Stream`."""
+class Event(streams.Event):
+    """A `paddle.device.Event` that marks the current GPU's stream, whatever the current device.
+
+    Examples:
+        >>> if paddle.is_compiled_with_cuda():
+        ...     paddle.device.cuda.Event().record()
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        require_gpu("paddle.device.cuda.Event", precondition_not_met)
+        super().__init__(*args, **kwargs)
+
+    def record(self, stream: streams.Stream | None = None) -> None:
+        """Mark the present end of a stream's work; by default, of the current one's."""
+        super().record(current_stream() if stream is None else stream)
+
+
+class Stream(streams.Stream):
+    """A `paddle.device.Stream` of a GPU.
+
+    Args:
+        device: A GPU or its number; by default the current one.
+
+    Examples:
+        >>> if paddle.is_compiled_with_cuda():
+        ...     with paddle.device.cuda.stream_guard(paddle.device.cuda.Stream()):
+        ...         x = paddle.ones([2])
+    """
+
+    def __init__(self, device: PlaceLike | int | None = None, *args: Any, **kwargs: Any) -> None:
+        name = gpu_name(device, "paddle.device.cuda.Stream", precondition_not_met)
+        super().__init__(name, *args, **kwargs)
 
 
 def device_count() -> int:
     """The number of CUDA devices that can be used.
 
     Examples:
-        >>> paddle.device.cuda.device_count()
-        0
+        >>> (paddle.device.cuda.device_count() > 0) == paddle.is_compiled_with_cuda()
+        True
     """
-    return sum(name.startswith("gpu") for name in get_available_device())
+    return _cuda.device_count()
 
 
-def empty_cache() -> None:
-    """Return cached memory to the CUDA devices. Without any, there is nothing to return.
+def current_stream(device: PlaceLike | int | None = None) -> streams.Stream:
+    """The stream that this thread's operators go to on a GPU.
+
+    Args:
+        device: A GPU or its number; by default the current one.
 
     Examples:
-        >>> paddle.device.cuda.empty_cache()
+        >>> if paddle.is_compiled_with_cuda():
+        ...     paddle.device.cuda.current_stream().synchronize()
     """
+    return streams.current_stream(gpu_name(device, "current_stream", precondition_not_met))
 
 
-def __getattr__(name: str) -> Callable[..., NoReturn]:
-    if name not in _NEEDS_A_DEVICE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def synchronize(device: PlaceLike | int | None = None) -> None:
+    """Wait until a GPU has finished the work of all its streams.
 
-    def refuse(device: PlaceLike | int | None = None) -> NoReturn:
-        raise _NEEDS_A_DEVICE[name](missing_back_end("CUDA", f"{__name__}.{name}"))
+    Args:
+        device: A GPU or its number; by default the current one.
 
-    return refuse
+    Examples:
+        >>> if paddle.is_compiled_with_cuda():
+        ...     paddle.device.cuda.synchronize()
+    """
+    name = gpu_name(device, "synchronize", precondition_not_met)
+    _C.cuda_synchronize(name)

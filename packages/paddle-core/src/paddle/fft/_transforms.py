@@ -131,7 +131,7 @@ def _linear_map(
     else:
         with np.errstate(all="ignore"):
             values = np.require(apply(_C.to_array(_C.detach(x), False)), element.label, "C")
-        result = _C.from_array(values, False)
+        result = _C.to_device(_C.from_array(values, False), x._device)
     return _C.attach_gradient("fft", [x], [result], [], lambda grads, _: [adjoint(grads[0])])[0]
 
 

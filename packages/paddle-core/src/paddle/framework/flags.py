@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type
 
 __all__ = ["get_flags", "set_flags"]
@@ -14,9 +14,18 @@ Value = bool | int | float | str
 
 _THREADS = "FLAGS_paddle_num_threads"
 
-# Hints about memory, kernel choice and logging. None of them can change a result here: the CPU
-# kernels are always deterministic.
-_HINTS: dict[str, Value] = {
+# In the order of the arguments of `_C.cuda_set_options`. All are false at first.
+_CUDA_OPTIONS = (
+    "FLAGS_cublas_allow_tf32",
+    "FLAGS_cudnn_allow_tf32",
+    "FLAGS_cudnn_exhaustive_search",
+    "FLAGS_cudnn_deterministic",
+    "FLAGS_log_host_kernels",
+)
+
+# The others are hints about memory, kernel choice and logging, which change no result here.
+_DEFAULTS: dict[str, Value] = {
+    **dict.fromkeys(_CUDA_OPTIONS, False),
     "FLAGS_allocator_strategy": "auto_growth",
     "FLAGS_benchmark": False,
     "FLAGS_call_stack_level": 1,
@@ -25,8 +34,6 @@ _HINTS: dict[str, Value] = {
     "FLAGS_conv_workspace_size_limit": 512,
     "FLAGS_cpu_deterministic": False,
     "FLAGS_cudnn_batchnorm_spatial_persistent": False,
-    "FLAGS_cudnn_deterministic": False,
-    "FLAGS_cudnn_exhaustive_search": False,
     "FLAGS_eager_delete_scope": True,
     "FLAGS_eager_delete_tensor_gb": 0.0,
     "FLAGS_embedding_deterministic": 0,
@@ -70,11 +77,11 @@ def _value(name: str) -> Value:
         return _C.get_num_threads()
     if name in _FIXED:
         return _FIXED[name]
-    if name not in _HINTS:
+    if name not in _DEFAULTS:
         raise invalid_argument(f"there is no flag {name!r}.")
     if name in _chosen or name not in os.environ:
-        return _chosen.get(name, _HINTS[name])
-    text, kind = os.environ[name], type(_HINTS[name])
+        return _chosen.get(name, _DEFAULTS[name])
+    text, kind = os.environ[name], type(_DEFAULTS[name])
     return text.lower() in ("1", "true", "on", "yes") if kind is bool else kind(text)
 
 
@@ -97,7 +104,11 @@ def set_flags(flags: Mapping[str, Value]) -> None:
     """Change flags: all of them or, after an error, none.
 
     `FLAGS_paddle_num_threads` sizes the thread pool, and `FLAGS_check_nan_inf` switches on the
-    tensor checker of `amp.debugging`. Most others are hints that are only stored.
+    tensor checker of `amp.debugging`. On the GPU, `FLAGS_cublas_allow_tf32` and
+    `FLAGS_cudnn_allow_tf32` let float32 products and convolutions round their operands to TF32,
+    `FLAGS_cudnn_exhaustive_search` and `FLAGS_cudnn_deterministic` guide the choice of convolution
+    kernels, and `FLAGS_log_host_kernels` reports each kernel that has to run on the host. Most
+    others are hints that are only stored.
 
     Args:
         flags: The new values, by name.
@@ -120,6 +131,13 @@ def set_flags(flags: Mapping[str, Value]) -> None:
     _chosen.update(checked)
     if any(name.startswith(_CHECKS) for name in checked):
         _apply_checks()
+    if _cuda.is_configured and not checked.keys().isdisjoint(_CUDA_OPTIONS):
+        apply_to_cuda()
+
+
+def apply_to_cuda() -> None:
+    """Hand the CUDA back end the flags that concern it."""
+    _C.cuda_set_options(*(bool(_value(name)) for name in _CUDA_OPTIONS))
 
 
 def _apply_checks() -> None:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
+from operator import index as as_int
 from typing import TYPE_CHECKING
 
+from paddle import _cuda
 from paddle._backports import Self
 from paddle._errors import invalid_argument, precondition_not_met
 
@@ -22,7 +25,18 @@ __all__ = [
     "XPUPlace",
 ]
 
-_BACK_ENDS = {"gpu": "CUDA", "cuda": "CUDA", "xpu": "XPU", "npu": "NPU", "ipu": "IPU", "dcu": "DCU"}
+PINNED = "gpu_pinned"
+
+_ABSENT_KINDS = ("xpu", "npu", "ipu", "dcu")
+
+
+class _Default(threading.local):
+    """The class holds the process's default device, which a thread's own attribute hides."""
+
+    name = "cpu"
+
+
+default = _Default()
 
 
 def missing_back_end(back_end: str, request: str) -> str:
@@ -68,7 +82,7 @@ class Place:
 
     def is_cuda_pinned_place(self) -> bool:
         """Whether this is host memory locked for transfers to CUDA devices."""
-        return self._is("gpu_pinned")
+        return self._is(PINNED)
 
     def is_xpu_place(self) -> bool:
         """Whether this is an XPU."""
@@ -90,7 +104,7 @@ class Place:
 
     def set_place(self, place: Place) -> None:
         """Stand for the same device as `place` from now on."""
-        self.device = device_name(place)
+        self.device = PINNED if is_pinned(place) else device_name(place)
 
 
 class CPUPlace(Place):
@@ -105,28 +119,48 @@ class CPUPlace(Place):
         super().__init__("cpu")
 
 
+class CUDAPlace(Place):
+    """A CUDA device.
+
+    Args:
+        *identity: The device's number.
+
+    Examples:
+        >>> has_gpu = paddle.is_compiled_with_cuda()
+        >>> x = paddle.to_tensor(1, place=paddle.CUDAPlace(0) if has_gpu else paddle.CPUPlace())
+    """
+
+    def __init__(self, *identity: int | Place) -> None:
+        request = f"CUDAPlace({', '.join(map(repr, identity))})"
+        if len(identity) != 1 or isinstance(identity[0], str):
+            raise invalid_argument(f"{request}: expected the number of a GPU.")
+        super().__init__(gpu_name(identity[0], request))
+
+
+class CUDAPinnedPlace(Place):
+    """Host memory locked for transfers to CUDA devices, which then need not be waited for.
+
+    Examples:
+        >>> if paddle.is_compiled_with_cuda():
+        ...     assert paddle.ones([1]).pin_memory().place == paddle.CUDAPinnedPlace()
+    """
+
+    def __init__(self, *identity: Place) -> None:
+        require_gpu("Pinned memory", precondition_not_met)
+        if not all(map(is_pinned, identity)):
+            raise invalid_argument(f"CUDAPinnedPlace takes no number, but got {identity}.")
+        _cuda.in_use.add(PINNED)
+        super().__init__(PINNED)
+
+
 class _AbsentPlace(Place):
     """A kind of place that programs test for with `isinstance`, but this build cannot make."""
 
     back_end: str
-    refusal: Callable[[str], Exception] = staticmethod(invalid_argument)
 
     def __init__(self, *identity: int | str) -> None:
         request = f"{type(self).__name__}({', '.join(map(repr, identity))})"
-        raise self.refusal(missing_back_end(self.back_end, request))
-
-
-class CUDAPlace(_AbsentPlace):
-    """A CUDA device, by number. This build has no CUDA back end, and refuses to make one."""
-
-    back_end = "CUDA"
-
-
-class CUDAPinnedPlace(_AbsentPlace):
-    """Host memory locked for transfers to CUDA devices. This build refuses to make one."""
-
-    back_end = "CUDA"
-    refusal = staticmethod(precondition_not_met)
+        raise invalid_argument(missing_back_end(self.back_end, request))
 
 
 class XPUPlace(_AbsentPlace):
@@ -171,11 +205,11 @@ class Device(str):
     def __new__(cls, type: PlaceLike | int = "cpu", index: int | None = None) -> Self:
         name = f"cuda:{type}" if isinstance(type, int) else getattr(type, "device", type)
         kind, _, number = str(name).lower().partition(":")
-        if kind not in (*_BACK_ENDS, "cpu", "meta") or not (number or "0").isdigit():
+        kind = "cpu" if kind == PINNED else kind.replace("gpu", "cuda")
+        if kind not in (*_ABSENT_KINDS, "cpu", "cuda", "meta") or not (number or "0").isdecimal():
             raise _unknown_device(type)
         if number:
             index = int(number)
-        kind = kind.replace("gpu", "cuda")
         self = super().__new__(cls, kind if index is None else f"{kind}:{index}")
         self.type, self.index = kind, index
         return self
@@ -185,19 +219,80 @@ def _unknown_device(place: object) -> ValueError:
     return invalid_argument(f"expected a Place or a name like 'cpu' or 'gpu:0', but got {place!r}.")
 
 
+def require_gpu(request: str, refusal: Callable[[str], Exception] = invalid_argument) -> int:
+    """The number of GPUs. If there is none, raise `refusal` with what is missing."""
+    if not (count := _cuda.device_count()):
+        raise refusal(_cuda.absence(request))
+    return count
+
+
+def gpu_name(
+    device: PlaceLike | int | None,
+    request: str,
+    refusal: Callable[[str], Exception] = invalid_argument,
+) -> str:
+    """The name of a GPU that exists. None and "gpu" are the current one, or else the process's."""
+    count = require_gpu(request, refusal)
+    if isinstance(device, Place | str):
+        if (named := Device(device)).type != "cuda":
+            raise invalid_argument(f"{request}: expected a GPU, but got {device!r}.")
+        device = named.index
+    if device is None and default.name != "cpu":
+        return default.name
+    try:
+        number = _cuda.own_index() if device is None else as_int(device)
+    except TypeError:
+        raise _unknown_device(device) from None
+    if not 0 <= number < count:
+        raise invalid_argument(f"{request}: GPU {number} does not exist; the last is {count - 1}.")
+    _cuda.in_use.add(name := f"gpu:{number}")
+    return name
+
+
 def device_name(place: PlaceLike | None) -> str:
-    """The name by which the native core knows `place`; None is the current device."""
-    if place is None or place == "cpu":
+    """The name by which the native core knows `place`; None is the current device.
+
+    To the core, pinned memory is "cpu".
+    """
+    if place is None:
+        return default.name
+    name = place.device if isinstance(place, Place) else place
+    if name == "cpu" or name == PINNED:
         return "cpu"
-    if isinstance(place, Place):
-        return place.device
-    if not isinstance(place, str):
+    if not isinstance(name, str):
         raise _unknown_device(place)
-    kind = Device(place).type
-    if kind in _BACK_ENDS:
-        raise invalid_argument(missing_back_end(_BACK_ENDS[kind], f"the device {place!r}"))
+    if name in _cuda.in_use:
+        return name
+    kind = Device(name).type
+    if kind == "cuda":
+        return gpu_name(name, f"the device {name!r}")
+    if kind in _ABSENT_KINDS:
+        raise invalid_argument(missing_back_end(kind.upper(), f"the device {name!r}"))
     return kind
 
 
+def numbered_device_name(place: PlaceLike | int | None) -> str:
+    """Like `device_name`, for the functions to which a bare number means a GPU."""
+    return gpu_name(place, f"GPU {place}") if isinstance(place, int) else device_name(place)
+
+
+def is_gpu(name: str) -> bool:
+    """Whether a result of `device_name` is a CUDA device."""
+    return name.startswith("gpu:")
+
+
+def is_pinned(place: PlaceLike | None) -> bool:
+    """Whether `place` stands for pinned host memory."""
+    return (place.device if isinstance(place, Place) else place) == PINNED
+
+
+def place_of(name: str) -> Place:
+    """The place for a result of `device_name`, of the class that programs test for."""
+    kind = CPUPlace if name == "cpu" else CUDAPlace if is_gpu(name) else Place
+    place = Place.__new__(kind)
+    place.device = name
+    return place
+
+
 def _current_expected_place() -> Place:
-    return Place(device_name(None))
+    return place_of(default.name)

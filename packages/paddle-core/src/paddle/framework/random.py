@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._backports import Self
 from paddle._errors import invalid_argument, invalid_type
-from paddle.framework.place import device_name, missing_back_end
+from paddle.framework.place import device_name, gpu_name, is_gpu, place_of
 
 if TYPE_CHECKING:
     from paddle._typing import PlaceLike
@@ -145,7 +145,8 @@ def get_rng_state(device: PlaceLike | None = None) -> list[GeneratorState]:
         >>> len(paddle.get_rng_state())
         1
     """
-    return [Generator(device).get_state()]
+    generator = Generator(device)
+    return [generator.get_state()] * (_cuda.device_count() if is_gpu(generator.device) else 1)
 
 
 def set_rng_state(state_list: Sequence[GeneratorState], device: PlaceLike | None = None) -> None:
@@ -161,9 +162,14 @@ def set_rng_state(state_list: Sequence[GeneratorState], device: PlaceLike | None
         >>> paddle.rand([2]).tolist() == first.tolist()
         True
     """
-    if len(state_list) != 1:
-        raise invalid_argument(f"set_rng_state: the CPU has 1 state, but got {len(state_list)}.")
-    Generator(device).set_state(state_list[0])
+    generator = Generator(device)
+    count = _cuda.device_count() if is_gpu(generator.device) else 1
+    if len(state_list) not in (1, count):
+        raise invalid_argument(
+            f"set_rng_state: expected {count} state(s), one a device, but got {len(state_list)}."
+        )
+    # One generator serves all devices, so it takes the state of the one that is meant.
+    generator.set_state(state_list[place_of(generator.device).gpu_device_id() % len(state_list)])
 
 
 def get_cuda_rng_state() -> list[GeneratorState]:
@@ -173,7 +179,7 @@ def get_cuda_rng_state() -> list[GeneratorState]:
         >>> len(paddle.get_cuda_rng_state()) == paddle.device.cuda.device_count()
         True
     """
-    return []
+    return [Generator().get_state()] * _cuda.device_count()
 
 
 def set_cuda_rng_state(state_list: Sequence[GeneratorState]) -> None:
@@ -186,4 +192,4 @@ def set_cuda_rng_state(state_list: Sequence[GeneratorState]) -> None:
         >>> paddle.set_cuda_rng_state(paddle.get_cuda_rng_state())
     """
     if state_list:
-        raise invalid_argument(missing_back_end("CUDA", "Restoring a CUDA generator"))
+        set_rng_state(state_list, gpu_name(None, "Restoring a CUDA generator"))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument
 from paddle._tensor import Tensor
+from paddle._tensor.transfer import pinned
 from paddle.framework.dtype import as_dtype, dtype
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, is_pinned
 
 if TYPE_CHECKING:
     from paddle._typing import DTypeLike, Number, Operand, PlaceLike
@@ -88,8 +89,15 @@ def store(target: Tensor, value: Tensor) -> Tensor:
     return target
 
 
-def fresh(x: Tensor, requires_grad: bool) -> Tensor:
-    """A newly made tensor, marked as trainable if that was asked for."""
+def fresh(
+    x: Tensor, requires_grad: bool, device: PlaceLike | None = None, pin_memory: bool = False
+) -> Tensor:
+    """A newly made tensor, pinned and marked as trainable if that was asked for.
+
+    Without a GPU to copy to, `pin_memory` changes nothing.
+    """
+    if (device is not None and is_pinned(device)) or (pin_memory and _cuda.device_count()):
+        x = pinned(x)
     if requires_grad:
         x.stop_gradient = False
     return x

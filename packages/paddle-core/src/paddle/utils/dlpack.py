@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_type
-from paddle.framework.place import device_name
+from paddle._tensor.interop import DLPACK_CUDA, stream_number
+from paddle._tensor.transfer import moved
+from paddle.framework.place import device_name, gpu_name
 
 if TYPE_CHECKING:
     from paddle._tensor import Tensor
@@ -46,13 +48,29 @@ def from_dlpack(
         >>> array
         array([1., 1.])
     """
-    device_name(device)
+    wanted = None if device is None else device_name(device)
     if hasattr(dlpack, "__dlpack__"):
-        try:
-            dlpack = dlpack.__dlpack__(max_version=(1, 0))
-        except TypeError:  # A producer from before DLPack 1.0.
-            dlpack = dlpack.__dlpack__()
+        dlpack = _capsule_of(dlpack)
+    else:
+        _cuda.device_count()  # A bare capsule may hold a GPU's memory, so the back end must be up.
     x, is_read_only = _C.from_dlpack(dlpack)
+    device_name(x._device)  # Notes that its GPU is in use.
+    if wanted not in (None, x._device):
+        if copy is False:
+            raise BufferError(f"from_dlpack: going from {x._device} to {wanted} needs a copy.")
+        return moved(x, device)
     if is_read_only and copy is False:
         raise BufferError("from_dlpack: the memory is read-only, so it needs a copy.")
     return _C.clone(x) if copy or is_read_only else x
+
+
+def _capsule_of(array: Any) -> object:
+    """On a GPU, the producer orders its work before that of our stream."""
+    kind, number = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (None, 0)
+    options = {}
+    if kind == DLPACK_CUDA:
+        options["stream"] = stream_number(gpu_name(number, "from_dlpack"))
+    try:
+        return array.__dlpack__(**options, max_version=(1, 0))
+    except TypeError:  # A producer from before DLPack 1.0.
+        return array.__dlpack__(**options)

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import paddle
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type, require
 
 __all__ = ["deprecated", "require_version", "run_check", "try_import"]
@@ -146,5 +146,6 @@ def run_check() -> None:
         if was_static:
             paddle.enable_static()
     print(f"CPU: {_C.instruction_set()} instructions, threads: {_C.get_num_threads()}")
-    print(f"GPU: {', '.join(gpus) or 'none'}")
+    names = [f"{gpu} ({paddle.device.get_device_name(gpu)})" for gpu in gpus]
+    print(f"GPU: {', '.join(names) or f'none; {_cuda.reason_for_none()}.'}")
     print("PaddlePaddle is installed successfully!")

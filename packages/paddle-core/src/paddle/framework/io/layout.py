@@ -29,7 +29,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 def array_of(x: Tensor) -> Array:
-    """The array that stands for `x` in a file. It shares the tensor's memory."""
+    """The array that stands for `x` in a file. It shares a host tensor's memory."""
     if x._device == "meta":
         raise invalid_argument(f"save: {x.name} holds no values yet; initialize it first.")
     if x.dtype.label.startswith("float8"):

@@ -17,6 +17,7 @@ from paddle.framework import mode
 from paddle.framework.io import safetensors, tensor_stream
 from paddle.framework.io.layout import NAME_TABLE, SPLIT_TABLE, Location, read_options
 from paddle.framework.io.unpickling import StandIn, Untrusted, unpickle
+from paddle.framework.place import device_name
 
 if TYPE_CHECKING:
     from paddle._typing import Array
@@ -80,7 +81,7 @@ def _is_named_array(value: Any) -> bool:
 
 
 class _Tensors:
-    """Turns the arrays of one file into tensors, which adopt their memory."""
+    """Turns the arrays of one file into tensors, which on the CPU adopt their memory."""
 
     def __init__(self, return_numpy: bool) -> None:
         self._return_numpy = return_numpy
@@ -93,6 +94,7 @@ class _Tensors:
         is_shared = id(array) in self._adopted
         self._adopted.add(id(array))
         tensor = from_numpy(np.array(array, order="C") if is_shared else array).contiguous()
+        tensor = _C.to_device(tensor, device_name(None))
         if name is not None:
             tensor.name = name
         return tensor
@@ -141,7 +143,9 @@ def _restore(obj: Any, return_numpy: bool, keep_name_table: bool) -> Any:
 
 def _read(file: IO[bytes], options: dict[str, Any]) -> Any:
     def deliver(x: Tensor) -> Tensor | Array:
-        return _C.to_array(x, copy=False) if options["return_numpy"] else x
+        if options["return_numpy"]:
+            return _C.to_array(x, copy=False)
+        return _C.to_device(x, device_name(None))
 
     opening = _peek(file)
     if not opening:
@@ -188,7 +192,7 @@ def load(path: Location, **configs: bool) -> Any:
     """Read what `paddle.save` wrote, here or in any version of upstream, or a safetensors file.
 
     No code from the file runs: it may hold only tensors, arrays, numbers, text and the built-in
-    containers. Anything else is refused by name.
+    containers. Anything else is refused by name. Tensors go to the current device.
 
     Args:
         path: A file's name, or a binary stream.

@@ -11,9 +11,10 @@ from paddle import _C
 from paddle._errors import invalid_argument, invalid_type
 from paddle._op import op
 from paddle._tensor import Tensor
+from paddle._tensor.transfer import moved
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import default
 from paddle.tensor._operands import (
     converted,
     device_for,
@@ -114,8 +115,10 @@ def to_tensor(
         [[1.0, 2.0], [3.0, 4.0]]
     """
     result = _copy_of(data, None if dtype is None else as_dtype(dtype))
-    if place is not None or not isinstance(data, Tensor):
-        result = _C.to_device(result, device_name(place))
+    if place is not None:
+        result = moved(result, place)
+    elif default.name != "cpu" and not isinstance(data, Tensor):
+        result = _C.to_device(result, default.name)
     return fresh(result, not stop_gradient)
 
 
@@ -137,7 +140,7 @@ def as_tensor(
         >>> paddle.as_tensor([1, 2]).tolist()
         [1, 2]
     """
-    return to_tensor(data, dtype, device, not requires_grad)
+    return fresh(to_tensor(data, dtype, device), requires_grad, device, pin_memory)
 
 
 @op

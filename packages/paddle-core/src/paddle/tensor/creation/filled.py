@@ -81,7 +81,12 @@ def full(
     """
     implied = {bool: DType.BOOL, complex: DType.COMPLEX128}.get(type(fill_value))
     kind = dtype_or(dtype, implied)
-    return fresh(_C.full(shape, _fill_number(fill_value), kind, device_name(device)), requires_grad)
+    return fresh(
+        _C.full(shape, _fill_number(fill_value), kind, device_name(device)),
+        requires_grad,
+        device,
+        pin_memory,
+    )
 
 
 @op(variadic="shape")
@@ -105,7 +110,9 @@ def zeros(
         >>> paddle.zeros([2, 2], "int32").tolist()
         [[0, 0], [0, 0]]
     """
-    return fresh(_C.full(shape, 0, dtype_or(dtype), device_name(device)), requires_grad)
+    return fresh(
+        _C.full(shape, 0, dtype_or(dtype), device_name(device)), requires_grad, device, pin_memory
+    )
 
 
 @op(variadic="shape")
@@ -129,7 +136,9 @@ def ones(
         >>> paddle.ones([2, 2], "int32").tolist()
         [[1, 1], [1, 1]]
     """
-    return fresh(_C.full(shape, 1, dtype_or(dtype), device_name(device)), requires_grad)
+    return fresh(
+        _C.full(shape, 1, dtype_or(dtype), device_name(device)), requires_grad, device, pin_memory
+    )
 
 
 @op(variadic="shape")
@@ -153,7 +162,9 @@ def empty(
         >>> list(paddle.empty([2, 3]).shape)
         [2, 3]
     """
-    return fresh(_C.empty(shape, dtype_or(dtype), device_name(device)), requires_grad)
+    return fresh(
+        _C.empty(shape, dtype_or(dtype), device_name(device)), requires_grad, device, pin_memory
+    )
 
 
 @op
@@ -183,7 +194,9 @@ def full_like(
         low, high = finite_range(kind)
         if not low <= value <= high:
             raise invalid_argument(f"fill_value {value} is out of range for {kind}.")
-    return fresh(_C.full(x.shape, value, kind, device_for(x, device)), requires_grad)
+    return fresh(
+        _C.full(x.shape, value, kind, device_for(x, device)), requires_grad, device, pin_memory
+    )
 
 
 @op
@@ -207,7 +220,9 @@ def zeros_like(
         [0, 0]
     """
     kind = dtype_or(dtype, tensor(x).dtype)
-    return fresh(_C.full(x.shape, 0, kind, device_for(x, device)), requires_grad)
+    return fresh(
+        _C.full(x.shape, 0, kind, device_for(x, device)), requires_grad, device, pin_memory
+    )
 
 
 @op
@@ -231,7 +246,9 @@ def ones_like(
         [1, 1]
     """
     kind = dtype_or(dtype, tensor(x).dtype)
-    return fresh(_C.full(x.shape, 1, kind, device_for(x, device)), requires_grad)
+    return fresh(
+        _C.full(x.shape, 1, kind, device_for(x, device)), requires_grad, device, pin_memory
+    )
 
 
 @op
@@ -255,7 +272,7 @@ def empty_like(
         [2]
     """
     kind = dtype_or(dtype, tensor(x).dtype)
-    return fresh(_C.empty(x.shape, kind, device_for(x, device)), requires_grad)
+    return fresh(_C.empty(x.shape, kind, device_for(x, device)), requires_grad, device, pin_memory)
 
 
 @op

@@ -120,7 +120,7 @@ def eye(
     columns = rows if num_columns is None else _count(num_columns, "num_columns")
     matrix = _C.full([rows, columns], 0, dtype_or(dtype), device_name(device))
     _C.set_value(_C.as_strided(matrix, [min(rows, columns)], [columns + 1], 0), 1)
-    return fresh(matrix, requires_grad)
+    return fresh(matrix, requires_grad, device, pin_memory)
 
 
 @op

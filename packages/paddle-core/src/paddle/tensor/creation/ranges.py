@@ -112,7 +112,12 @@ def arange(
     bounds = {"start": start, "end": 0 if end is None else end, "step": step}
     whole = all(isinstance(real_number(value, label), int) for label, value in bounds.items())
     kind = dtype_or(dtype, DType.INT64 if whole else None)
-    return fresh(_progression(start, end, step, kind, device, closed=False), requires_grad)
+    return fresh(
+        _progression(start, end, step, kind, device, closed=False),
+        requires_grad,
+        device,
+        pin_memory,
+    )
 
 
 @op
@@ -140,7 +145,7 @@ def range(
         [1.0, 2.0, 3.0]
     """
     return fresh(
-        _progression(start, end, step, dtype_or(dtype), device, closed=True), requires_grad
+        _progression(start, end, step, dtype_or(dtype), device, closed=True), requires_grad, device
     )
 
 
@@ -170,7 +175,7 @@ def linspace(
     """
     kind = dtype_or(dtype)
     values = _spaced(_finite(start, "start", kind), _finite(stop, "stop", kind), num, device)
-    return fresh(_C.cast(values, kind), requires_grad)
+    return fresh(_C.cast(values, kind), requires_grad, device)
 
 
 @op

@@ -109,7 +109,7 @@ def uniform(
         array([-0.964,  0.53 ,  0.352], dtype=float32)
     """
     return fresh(
-        _uniform(shape, _inexact(dtype), min, max, seed, device_name(device)), requires_grad
+        _uniform(shape, _inexact(dtype), min, max, seed, device_name(device)), requires_grad, device
     )
 
 
@@ -135,7 +135,12 @@ def rand(
         >>> paddle.rand([3]).numpy().round(3)
         array([0.018, 0.765, 0.676], dtype=float32)
     """
-    return fresh(_uniform(shape, _inexact(dtype), 0, 1, 0, device_name(device)), requires_grad)
+    return fresh(
+        _uniform(shape, _inexact(dtype), 0, 1, 0, device_name(device)),
+        requires_grad,
+        device,
+        pin_memory,
+    )
 
 
 @op
@@ -159,7 +164,9 @@ def rand_like(
         array([0.018, 0.765, 0.676], dtype=float32)
     """
     kind = _inexact(dtype, tensor(input, "input").dtype)
-    return fresh(_uniform(input.shape, kind, 0, 1, 0, device_for(input, device)), requires_grad)
+    return fresh(
+        _uniform(input.shape, kind, 0, 1, 0, device_for(input, device)), requires_grad, device
+    )
 
 
 @op
@@ -190,7 +197,7 @@ def gaussian(
         array([ 9.694, 10.119, 10.412], dtype=float32)
     """
     kind = _inexact(dtype, DType.COMPLEX64 if isinstance(mean, complex) else None)
-    return fresh(_normal(shape, kind, mean, std, seed, device_name(device)), requires_grad)
+    return fresh(_normal(shape, kind, mean, std, seed, device_name(device)), requires_grad, device)
 
 
 @op(variadic="shape")
@@ -215,7 +222,12 @@ def randn(
         >>> paddle.randn([3]).numpy().round(3)
         array([-0.306,  0.119,  0.412], dtype=float32)
     """
-    return fresh(_normal(shape, _inexact(dtype), 0, 1, 0, device_name(device)), requires_grad)
+    return fresh(
+        _normal(shape, _inexact(dtype), 0, 1, 0, device_name(device)),
+        requires_grad,
+        device,
+        pin_memory,
+    )
 
 
 @op
@@ -263,7 +275,7 @@ def randn_like(
         array([-0.306,  0.119,  0.412], dtype=float32)
     """
     kind = _inexact(dtype, tensor(x).dtype)
-    return fresh(_normal(x.shape, kind, 0, 1, 0, device_for(x, device)), requires_grad)
+    return fresh(_normal(x.shape, kind, 0, 1, 0, device_for(x, device)), requires_grad, device)
 
 
 @op

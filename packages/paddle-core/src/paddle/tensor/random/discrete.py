@@ -156,7 +156,7 @@ def randperm(
         >>> paddle.randperm(6).tolist()
         [1, 3, 5, 4, 0, 2]
     """
-    return fresh(_C.randperm(n, dtype, device_name(device)), requires_grad)
+    return fresh(_C.randperm(n, dtype, device_name(device)), requires_grad, device, pin_memory)
 
 
 @op
