@@ -236,9 +236,10 @@ def test_logging_can_be_disabled(config, caplog):
     assert caplog.messages == ["Loaded a model of 9 calls; 5 remain."]
 
 
-def test_a_gpu_request_says_what_happens(config):
+def test_a_gpu_request_says_what_happens(config, monkeypatch):
+    monkeypatch.setattr("paddle._cuda._outcome", (0, "there is no driver"))
     for request in (config.enable_use_gpu, config.enable_tensorrt_engine):
-        with pytest.warns(UserWarning, match="no CUDA back end"):
+        with pytest.warns(UserWarning, match=r"no driver\. The model runs on the CPU"):
             request()
     assert not config.use_gpu() and not config.tensorrt_engine_enabled()
 

@@ -55,4 +55,7 @@ def moved_or_recorded(x: Tensor, place: PlaceLike, blocking: bool) -> Tensor:
     """`moved`, for callers that may be building a graph."""
     if (recorder := mode.active.recorder) is None or (name := device_name(place)) == "meta":
         return moved(x, place, blocking)
-    return x if name == x._device else cast("Tensor", recorder.record(transfer, (x, name), {}))
+    if not _cuda.in_use:
+        return x
+    # Even if it seems to be there: the device of a graph's value is only a forecast.
+    return cast("Tensor", recorder.record(transfer, (x, name), {}))

@@ -21,12 +21,12 @@ __all__ = ["gradcheck"]
 
 def _projected(results: Any) -> Tensor:
     """One number that depends on each element of the results in its own fixed way."""
-    random, total = np.random.default_rng(0), paddle.zeros([], "float64")
+    random, total = np.random.default_rng(0), paddle.zeros([], "float64", device="cpu")
     for x in flatten(results):
         if isinstance(x, Tensor) and (x.is_floating_point() or x.is_complex()):
             parts = paddle.as_real(x) if x.is_complex() else x
             weights = random.uniform(0.5, 1.5, tuple(parts.shape))
-            total = total + (parts * paddle.to_tensor(weights, "float64")).sum()
+            total = total + (parts * paddle.to_tensor(weights, "float64", parts.place)).sum()
     return total
 
 
@@ -91,7 +91,7 @@ def gradcheck(
     checked: dict[str, Tensor] = {}
     for position, x in enumerate(arguments):
         if isinstance(x, Tensor) and x.is_floating_point():
-            leaf = paddle.to_tensor(x.astype("float64").numpy(), stop_gradient=False)
+            leaf = paddle.to_tensor(x.astype("float64").numpy(), stop_gradient=False, place=x.place)
             arguments[position] = checked[f"input {position}"] = leaf
     if hasattr(func, "named_parameters"):
         func = layer = copy.deepcopy(func).to(dtype="float64")  # type: ignore[attr-defined]

@@ -130,11 +130,14 @@ class CUDAPlace(Place):
         >>> x = paddle.to_tensor(1, place=paddle.CUDAPlace(0) if has_gpu else paddle.CPUPlace())
     """
 
+    back_end = "CUDA"
+    refusal = staticmethod(invalid_argument)
+
     def __init__(self, *identity: int | Place) -> None:
         request = f"CUDAPlace({', '.join(map(repr, identity))})"
         if len(identity) != 1 or isinstance(identity[0], str):
             raise invalid_argument(f"{request}: expected the number of a GPU.")
-        super().__init__(gpu_name(identity[0], request))
+        super().__init__(gpu_name(identity[0], request, self.refusal))
 
 
 class CUDAPinnedPlace(Place):
@@ -145,8 +148,11 @@ class CUDAPinnedPlace(Place):
         ...     assert paddle.ones([1]).pin_memory().place == paddle.CUDAPinnedPlace()
     """
 
+    back_end = "CUDA"
+    refusal = staticmethod(precondition_not_met)
+
     def __init__(self, *identity: Place) -> None:
-        require_gpu("Pinned memory", precondition_not_met)
+        require_gpu("Pinned memory", self.refusal)
         if not all(map(is_pinned, identity)):
             raise invalid_argument(f"CUDAPinnedPlace takes no number, but got {identity}.")
         _cuda.in_use.add(PINNED)
@@ -157,10 +163,11 @@ class _AbsentPlace(Place):
     """A kind of place that programs test for with `isinstance`, but this build cannot make."""
 
     back_end: str
+    refusal = staticmethod(invalid_argument)
 
     def __init__(self, *identity: int | str) -> None:
         request = f"{type(self).__name__}({', '.join(map(repr, identity))})"
-        raise invalid_argument(missing_back_end(self.back_end, request))
+        raise self.refusal(missing_back_end(self.back_end, request))
 
 
 class XPUPlace(_AbsentPlace):

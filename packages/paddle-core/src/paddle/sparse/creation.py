@@ -96,6 +96,7 @@ def sparse_coo_tensor(
         >>> paddle.sparse.sparse_coo_tensor([[0, 1], [1, 0]], [5, 6]).to_dense().tolist()
         [[0, 5], [6, 0]]
     """
+    place = place or getattr(values, "place", None)
     indices = _positions(indices, "indices", 2, place)
     values = _values(values, indices.shape[1], dtype, place, stop_gradient)
     rows = _C.unbind(_C.contiguous(_C.cast(indices, "int64")), 0)
@@ -133,6 +134,7 @@ def sparse_csr_tensor(
         >>> paddle.sparse.sparse_csr_tensor([0, 1, 2], [1, 0], [5, 6]).to_dense().tolist()
         [[0, 5], [6, 0]]
     """
+    place = place or getattr(values, "place", None)
     crows, cols = _positions(crows, "crows", 1, place), _positions(cols, "cols", 1, place)
     values = _values(values, len(cols), dtype, place, stop_gradient)
     check_rank(values, "values", 1)

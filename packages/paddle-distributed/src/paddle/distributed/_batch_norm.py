@@ -18,7 +18,7 @@ def normalise_jointly(layer: SyncBatchNorm, x: Tensor) -> Tensor:
     others = [axis for axis in range(x.ndim) if axis != channel]
     shape = [-1 if axis == channel else 1 for axis in range(x.ndim)]
     wide, group = x.astype(layer._mean.dtype), or_world(None)
-    count = int(summed(paddle.to_tensor(x.size // x.shape[channel]), group))
+    count = int(summed(paddle.to_tensor(x.size // x.shape[channel], place="cpu"), group))
 
     def joint_mean(values: Tensor) -> Tensor:
         return moved(values.sum(others), summed, summed, group) / count

@@ -31,15 +31,17 @@ class JointClip(ClipGradByGlobalNorm):
         self.splitting, self.dealing = splitting, dealing
 
     def _norm(self, pairs: Sequence[Pair]) -> Tensor:
+        # Every rank must sum on the same kind of device, also one that has no gradient to add.
         whole = split = paddle.zeros([], "float64")
+        place = whole.place
         for x, grad in pairs:
             if getattr(x, "is_firstly_shared", True):
                 square = widened(grad).square().sum().astype("float64")
                 is_split = self.splitting and getattr(x, "is_distributed", False)
                 whole, split = (whole, split + square) if is_split else (whole + square, split)
-        total = whole + (summed(split, self.splitting) if self.splitting else split)
+        total = whole + (summed(split.to(place), self.splitting) if self.splitting else split)
         for group in self.dealing:
-            total = summed(total, group)
+            total = summed(total.to(place), group)
         return total.sqrt()
 
 

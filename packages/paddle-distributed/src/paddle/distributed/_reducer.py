@@ -19,13 +19,17 @@ class _Bucket:
         self.parameters, self.owner = parameters, owner
 
     def start(self, group: Group) -> Task:
-        grads, dtype = [x.grad for x in self.parameters], self.parameters[0].dtype
+        grads = [x.grad for x in self.parameters]
         parts = [
-            paddle.zeros([x.size], dtype) if grad is None else grad.reshape([-1])
+            x.new_zeros([x.size]) if grad is None else grad.reshape([-1])
             for x, grad in zip(self.parameters, grads, strict=True)
         ]
         # A last element for each tells whether any rank has a gradient for it.
-        flat = paddle.concat([*parts, paddle.to_tensor([g is not None for g in grads], dtype)])
+        if any(grad is None for grad in grads):
+            marks = parts[0].new_tensor([grad is not None for grad in grads])
+        else:  # Unlike a copy from the host, this does not make the backward pass wait for a GPU.
+            marks = parts[0].new_ones([len(grads)])
+        flat = paddle.concat([*parts, marks])
         is_shared = self.owner is None
         task = group.channel.reduce(flat, ReduceOp.AVG if is_shared else ReduceOp.SUM, self.owner)
         if is_shared or self.owner == group.rank:
@@ -35,7 +39,7 @@ class _Bucket:
 
     def _store(self, flat: Tensor) -> None:
         start = 0
-        for x, is_used in zip(self.parameters, flat[-len(self.parameters) :].tolist(), strict=True):
+        for x, is_used in zip(self.parameters, flat[-len(self.parameters) :], strict=True):
             part, start = flat[start : start + x.size].reshape(x.shape), start + x.size
             if x.grad is not None:
                 _C.set_value(x.grad, part)
@@ -50,7 +54,7 @@ def _buckets(
     filling: dict[tuple[object, int | None], tuple[_Bucket, int]] = {}
     buckets: list[_Bucket] = []
     for x in parameters:
-        key = x.dtype, owners.get(x)
+        key = (x.dtype, x._device), owners.get(x)
         bucket, size = filling.pop(key, (None, 0))
         if bucket is None:
             buckets.append(bucket := _Bucket([], key[1]))

@@ -36,7 +36,11 @@ def multiclass_nms(
         images, image = scores.shape[0], found[:, 0]
         position = image * scores.shape[2] + found[:, 2]
     else:
-        ends = paddle.to_tensor([scores.shape[0]]) if counts is None else counts.cumsum()
+        ends = (
+            paddle.to_tensor([scores.shape[0]], place=boxes.place)
+            if counts is None
+            else counts.cumsum()
+        )
         images, image = ends.shape[0], paddle.searchsorted(ends, found[:, 0], right=True)
         position = found[:, 0] * classes + label
     box, group = boxes.reshape([-1, 4])[position], image * classes + label
@@ -50,7 +54,9 @@ def multiclass_nms(
     return [
         paddle.concat([verdicts, box[kept]], axis=1),
         position[kept].astype("int32").unsqueeze(1),
-        (image[kept] == paddle.arange(images).unsqueeze(1)).sum(1).astype("int32"),
+        (image[kept] == paddle.arange(images, device=boxes.place).unsqueeze(1))
+        .sum(1)
+        .astype("int32"),
     ]
 
 
@@ -59,4 +65,8 @@ def _best_of_each(groups: Tensor, scores: Tensor, limit: int) -> Tensor:
     by_score = paddle.argsort(scores, descending=True, stable=True)
     order = by_score[paddle.argsort(groups[by_score], stable=True)]
     firsts = paddle.searchsorted(groups[order], groups[order])
-    return order if limit < 0 else order[paddle.arange(len(order)) - firsts < limit]
+    return (
+        order
+        if limit < 0
+        else order[paddle.arange(len(order), device=groups.place) - firsts < limit]
+    )

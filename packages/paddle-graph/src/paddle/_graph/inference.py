@@ -1,7 +1,7 @@
 """Shapes and dtypes without symbolic algebra: each call is run twice, on storage-less probes whose
 dynamic sizes differ. A size that comes out the same both times is static.
 
-Small probes keep their elements, so that a shape computed from another shape is known as well.
+Small probes keep their elements, on the host, so that a shape computed from another is known too.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from paddle import _C, Tensor
 from paddle._graph.effects import named_arguments
 from paddle._graph.ir import DYNAMIC, leaves, map_leaves
 from paddle._graph.shape_rules import CLAMPING, RULES, SELECTING
+from paddle.device import device_guard
 
 # Large and round enough to pass through the strides of a deep network.
 PROBE_SIZES = (64, 128)
@@ -41,7 +42,7 @@ class Probes:
     """Two stand-ins for one tensor."""
 
     def __init__(self, first: Tensor, second: Tensor) -> None:
-        self.pair = [x if x._numel <= _LARGEST_KNOWN else _hollow(x) for x in (first, second)]
+        self.pair = [_stand_in_for(x) for x in (first, second)]
 
     @classmethod
     def of_spec(
@@ -100,6 +101,13 @@ def _leaf(x: Tensor, stop_gradient: bool) -> Tensor:
 def _hollow(x: Tensor) -> Tensor:
     with paddle.enable_grad():
         return _C.to_device(x, "meta")
+
+
+def _stand_in_for(x: Tensor) -> Tensor:
+    if x._numel > _LARGEST_KNOWN:
+        return _hollow(x)
+    with paddle.enable_grad():
+        return _C.to_device(x, "cpu") if x.is_cuda else x
 
 
 Sizes = tuple[int, int]
@@ -259,7 +267,7 @@ def _random_state_kept() -> Iterator[str]:
 def infer(function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
     """Call `function` on trees that hold `Probes`; its tensors come back as `Probes` too."""
     inference = _Inference(function, args, kwargs)
-    with _random_state_kept() as state:
+    with _random_state_kept() as state, device_guard("cpu"):
         if runs := inference.as_they_are():
             return _merged(runs, keeps_elements=_C.get_rng_state() == state)
         attempts = [inference.resized, inference.with_elements]

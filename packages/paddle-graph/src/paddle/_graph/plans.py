@@ -18,6 +18,7 @@ from paddle import _C, Tensor
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, Value, leaves, map_leaves, values_in
 from paddle._op import is_operator
+from paddle.framework.place import default
 
 CACHE_SIZE = 32
 """For how many signatures one stretch keeps a plan, or remembers having run."""
@@ -62,7 +63,7 @@ class _Piece:
         if (signature := _C.plan_signature(inputs)) is None:
             self._refuse_other_values(inputs)
             return self.interpret(inputs)
-        key = signature, _C.get_autocast()
+        key = signature, _C.get_autocast(), default.name
         plan = self.plans.pop(key, _SEEN if recurs else None)
         plan = self._record(inputs) if plan is _SEEN else plan or _SEEN
         self.plans[key] = plan  # Last, as the most recently used.

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 import numpy as np
 
 import paddle
-from paddle import _C, Size, Tensor
+from paddle import _C, Size, Tensor, _cuda
 from paddle._backports import Self
 from paddle._graph import calls, control
+from paddle._graph.devices import forecast
 from paddle._graph.effects import destination
 from paddle._graph.effects import writes_first_argument as writes_first_argument
 from paddle._graph.inference import Probes, infer
@@ -67,6 +68,8 @@ class Variable(Tensor):
     value: Value  # type: ignore[assignment]  # A variable has no storage for `Tensor.value` to give.
     lod: tuple[Variable, ...] = ()
     """If the rows form sequences: their lengths, and before them those of any outer levels."""
+    _home: str | None = None
+    """The device on which the value is expected; None is the current one."""
 
     def __init__(
         self,
@@ -154,7 +157,8 @@ class Variable(Tensor):
 
     @property
     def _device(self) -> str:
-        return device_name(None)  # Where it will be: `x.place` must not send results to "meta".
+        # Where it will be: `x.place` must not send results to "meta".
+        return self._home or device_name(None)
 
     @property
     def stop_gradient(self) -> bool:
@@ -243,6 +247,7 @@ class Tracer:
                 raise self.refusal("a tensor was computed by something that is not an operator.")
             name = x.name if x.persistable else None
             variable = self._captured[x] = self.new_variable(Probes.of_tensor(x), name)
+            variable._home = x._device
             self.graph.captures[variable.value] = x
         return self._captured[x]
 
@@ -279,6 +284,11 @@ class Tracer:
             results = map_leaves(
                 lambda x: self.new_variable(x) if isinstance(x, Probes) else x, inferred
             )
+            if _cuda.in_use:
+                home = forecast(function, args, kwargs)
+                for x in leaves(results):
+                    if isinstance(x, Variable):
+                        x._home = home
             if function.__name__ not in _QUERIES:
                 self.append(function, args, kwargs, results)
         return results

@@ -7,9 +7,11 @@ import os
 import warnings
 from pathlib import Path
 
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, unimplemented
 from paddle._graph.passes import PASSES
+from paddle.framework.dtype import dtype
+from paddle.framework.place import gpu_name
 from paddle.inference.enums import PrecisionType
 
 __all__ = ["Config"]
@@ -40,6 +42,20 @@ def _whole(number: float, name: str) -> int:
     if number != int(number):
         raise invalid_argument(f"{name} must be a whole number, but is {number!r}.")
     return int(number)
+
+
+def _gpu_precision(precision: PrecisionType) -> PrecisionType:
+    if precision not in tuple(PrecisionType):
+        raise invalid_argument(f"precision_mode must be a PrecisionType, but is {precision!r}.")
+    if precision == PrecisionType.Int8:
+        raise unimplemented("int8 inference is not supported.")
+    return precision
+
+
+def _has_gpu_or_warns() -> bool:
+    if not _cuda.device_count():
+        warnings.warn(f"{_cuda.absence('A GPU')} The model runs on the CPU.", stacklevel=3)
+    return _cuda.device_count() > 0
 
 
 def _existing(path: PathLike) -> str:
@@ -80,6 +96,8 @@ class Config:
         self._level = 2
         self._deleted: set[str] = set()
         self._threads: int | None = None
+        self._gpu: int | None = None
+        self._gpu_precision = PrecisionType.Float32
         if isinstance(model, Config):
             vars(self).update(copy.deepcopy(vars(model)))
         elif model is not None:
@@ -246,29 +264,59 @@ class Config:
         device_id: int = 0,
         precision_mode: PrecisionType = PrecisionType.Float32,
     ) -> None:
-        """Warn that this build has no CUDA back end. The model runs on the CPU."""
-        warnings.warn("This build has no CUDA back end; the model runs on the CPU.", stacklevel=2)
+        """Run on a GPU. If there is none, warn of what is missing and run on the CPU.
 
-    def enable_tensorrt_engine(self, *args: object, **kwargs: object) -> None:
-        """Warn that TensorRT is not used. The model runs on the CPU."""
-        warnings.warn(
-            "This build has no CUDA back end, so TensorRT is not used; the model runs on the CPU.",
-            stacklevel=2,
-        )
+        Args:
+            memory_pool_init_size_mb: A hint; memory is taken as it is needed.
+            device_id: The GPU's number.
+            precision_mode: With `Half` or `Bfloat16`, products, convolutions and attention run in
+                that dtype, as under `amp.auto_cast`. Outputs keep their dtypes.
+        """
+        if _has_gpu_or_warns():
+            gpu_name(number := _whole(device_id, "device_id"), "enable_use_gpu")
+            self._gpu_precision, self._gpu = _gpu_precision(precision_mode), number
+
+    def enable_tensorrt_engine(
+        self,
+        workspace_size: int = 1 << 30,
+        max_batch_size: int = 1,
+        min_subgraph_size: int = 3,
+        precision_mode: PrecisionType = PrecisionType.Float32,
+        *args: object,
+        **kwargs: object,
+    ) -> None:
+        """Run on the GPU at `precision_mode`, with our own kernels: TensorRT itself is not used.
+
+        The other arguments tune TensorRT, and change no result. Without a GPU this warns.
+        """
+        if _has_gpu_or_warns():
+            if precision_mode == PrecisionType.Float32:  # `enable_use_gpu` may have asked for less.
+                precision_mode = self._gpu_precision
+            self.enable_use_gpu(device_id=self.gpu_device_id(), precision_mode=precision_mode)
 
     def set_trt_dynamic_shape_info(self, *args: object, **kwargs: object) -> None:
         """Has no effect: a dynamic axis takes any size."""
 
     def disable_gpu(self) -> None:
         """Run on the CPU, as is the default."""
+        self._gpu, self._gpu_precision = None, PrecisionType.Float32
 
     def use_gpu(self) -> bool:
-        """Whether the model runs on a GPU, which in this build it never does."""
-        return False
+        """Whether the model runs on a GPU."""
+        return self._gpu is not None
 
     def gpu_device_id(self) -> int:
-        """0, as no GPU is ever chosen."""
-        return 0
+        """The number of the chosen GPU; 0 if there is none."""
+        return self._gpu or 0
+
+    def _device(self) -> str:
+        return "cpu" if self._gpu is None else gpu_name(self._gpu, "create_predictor")
+
+    def _low_dtype(self) -> dtype | None:
+        if self._gpu is None:
+            return dtype.BFLOAT16 if self._uses_bfloat16 else None
+        halves = {PrecisionType.Half: dtype.FLOAT16, PrecisionType.Bfloat16: dtype.BFLOAT16}
+        return halves.get(self._gpu_precision)
 
     def tensorrt_engine_enabled(self) -> bool:
         """Whether TensorRT is used, which it never is."""
@@ -304,9 +352,9 @@ class Config:
         rows = {
             "model": "(in memory)" if self._buffers else self._program or self._directory,
             "parameters": "(in memory)" if self._buffers else self._params,
-            "device": "cpu",
+            "device": self._device(),
             "threads": self.cpu_math_library_num_threads(),
-            "precision": "bfloat16" if self._uses_bfloat16 else "as saved",
+            "precision": low.label if (low := self._low_dtype()) else "as saved",
             "passes": ", ".join(self._passes()) or "none",
             "profile": self._profiles,
         }

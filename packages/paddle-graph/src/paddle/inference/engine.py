@@ -13,17 +13,17 @@ from typing import Any
 import paddle
 from paddle import _C, Tensor
 from paddle._errors import invalid_argument
+from paddle._graph.devices import LARGEST_READABLE, settle_captures
 from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
-from paddle._graph.ir import DYNAMIC, Block, Call, Value, leaves, map_leaves
+from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
 from paddle._graph.passes import optimize
-from paddle._graph.passes.analysis import mutable_values, nested_blocks
+from paddle._graph.passes.analysis import all_blocks, mutable_values, nested_blocks, operands
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
+from paddle.amp._lists import LOW
+from paddle.device import device_guard
 from paddle.inference.config import Config
-
-_LARGEST_READABLE = 16
-"""Operators read the elements of constants as small as shapes, axes and bounds."""
 
 Hook = Callable[[str, str, Tensor], object]
 
@@ -88,6 +88,7 @@ class Observer:
             show(self.input_hooks, "in", (call.args, call.kwargs), (args, kwargs))
             start = time.perf_counter()
             results = call.function(*args, **kwargs)
+            paddle.device.synchronize(paddle.get_default_device())
             elapsed = time.perf_counter() - start
             with self._lock:
                 count, seconds = self._totals.get(name, (0, 0.0))
@@ -108,6 +109,16 @@ class Observer:
         return "\n".join(lines)
 
 
+def _halve_weights(graph: Graph, dtype: paddle.dtype) -> None:
+    """Cast now the weights that `auto_cast` would cast in each run."""
+    calls = [call for block in all_blocks(graph.body) for call in block.calls]
+    kept = {v for call in calls if call.function.__name__ not in LOW for v in operands(call)}
+    kept.update(value for block in all_blocks(graph.body) for value in values_in(block.results))
+    for value, x in graph.captures.items():
+        if x.dtype == paddle.float32 and value not in kept:
+            graph.captures[value], value.dtype = _C.cast(_C.detach(x), dtype), dtype
+
+
 class Engine:
     """The optimised graph of the model that a `Config` names. Any thread may run it."""
 
@@ -115,13 +126,17 @@ class Engine:
         self.config = Config(config)
         program, params = config._sources()
         self.config._buffers = None
-        with tracing(None), paddle.amp.auto_cast(enable=False):
+        self.device, self._low_dtype = config._device(), config._low_dtype()
+        with tracing(None), paddle.amp.auto_cast(enable=False), device_guard("cpu"):
             try:
                 self.graph = read_model(program, params)
             except FileNotFoundError as error:
                 raise RuntimeError(f"(NotFound) there is no file {error.filename}.") from None
             calls = len(self.graph.body.calls)
             optimize(self.graph, config._passes())
+            if self._low_dtype and config.use_gpu():
+                _halve_weights(self.graph, self._low_dtype)
+            settle_captures(self.graph, self.device)
         self.inputs = {str(value.name): value for value in self.graph.body.parameters}
         self.outputs: list[Value] = self.graph.body.results
         self.mutable = mutable_values(self.graph)
@@ -137,7 +152,7 @@ class Engine:
         constants = {
             value: x
             for value, x in captures
-            if x.size <= _LARGEST_READABLE and value not in self.mutable
+            if x.size <= LARGEST_READABLE and x.is_cpu and value not in self.mutable
         }
         return with_plans(self.graph.body, constants, differentiates=False)
 
@@ -151,17 +166,19 @@ class Engine:
         self, routine: Routine, state: dict[Value, Tensor], inputs: Sequence[Tensor]
     ) -> list[Tensor]:
         """The outputs, which may share memory with `state` and `inputs`."""
-        threads, is_mixed = self.config._threads, self.config._uses_bfloat16
+        threads, low = self.config._threads, self._low_dtype
         with (
             tracing(None),
             paddle.no_grad(),
-            paddle.amp.auto_cast(enable=is_mixed, dtype="bfloat16"),
+            paddle.amp.auto_cast(enable=low is not None, dtype=low or "float16"),
+            device_guard(self.device),
             _thread_count.set_to(threads) if threads else contextlib.nullcontext(),
         ):
             pairs = zip(self.inputs.values(), inputs, strict=True)
             results = routine.run(state, tuple(self._admit(value, x) for value, x in pairs))
-            if not is_mixed:
-                return list(results)
+            results = [_C.to_device(x, self.device) for x in results]
+            if low is None:
+                return results
             return [x.cast(v.dtype or x.dtype) for v, x in zip(self.outputs, results, strict=True)]
 
     def _admit(self, value: Value, x: Tensor) -> Tensor:
@@ -171,6 +188,7 @@ class Engine:
                 f"the input {value.name} must have {len(value.shape)} axes, as in "
                 f"{list(value.shape)} where {DYNAMIC} is any size, but has shape {list(x.shape)}."
             )
+        x = _C.to_device(x, self.device)
         if value.dtype is None or x.dtype == value.dtype:
             return x.clone() if value in self.mutable else x
         converted = x.cast(value.dtype)

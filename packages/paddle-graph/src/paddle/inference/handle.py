@@ -12,7 +12,6 @@ import paddle
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met, unimplemented
 from paddle._graph.ir import Value
 from paddle._graph.tracer import tracing
-from paddle.framework.place import missing_back_end
 from paddle.inference.enums import DataType
 
 if TYPE_CHECKING:
@@ -69,7 +68,10 @@ class Tensor:
     It is valid before the first run, and for all later ones.
     """
 
-    def __init__(self, requests: Requests, value: Value, is_input: bool) -> None:
+    def __init__(
+        self, requests: Requests, value: Value, is_input: bool, device: str = "cpu"
+    ) -> None:
+        self._device = device
         self._requests, self._value, self._is_input = requests, value, is_input
 
     def name(self) -> str:
@@ -81,10 +83,10 @@ class Tensor:
         if not isinstance(data, np.ndarray):
             raise invalid_type(f"data must be a NumPy array, but is a {type(data).__name__}.")
         with tracing(None):
-            self._feed(paddle.to_tensor(data))
+            self._feed(paddle.to_tensor(data, place=self._device))
 
     def share_external_data(self, data: paddle.Tensor) -> None:
-        """Feed a tensor without copying it."""
+        """Feed a tensor, without copying it if it is on the predictor's device."""
         if not isinstance(data, paddle.Tensor):
             raise invalid_type(f"data must be a Tensor, but is a {type(data).__name__}.")
         self._feed(data)
@@ -93,7 +95,7 @@ class Tensor:
         self, data: str, shape: Sequence[int], dtype: int, place: int
     ) -> NoReturn:
         """Would feed GPU memory that another process has named. Raises `RuntimeError`."""
-        raise precondition_not_met(missing_back_end("CUDA", "share_external_data_by_ptr_name"))
+        raise precondition_not_met("GPU memory cannot be shared between processes by name.")
 
     def _feed(self, x: paddle.Tensor) -> None:
         request = self._input_request()

@@ -65,7 +65,7 @@ class Predictor:
     def get_input_handle(self, name: str) -> Tensor:
         """The handle through which the named input is fed."""
         value = _named(list(self._engine.inputs.values()), name, "input")
-        return Tensor(self._requests, value, is_input=True)
+        return Tensor(self._requests, value, True, self._engine.device)
 
     def get_output_handle(self, name: str) -> Tensor:
         """The handle through which the named output is read."""
@@ -140,9 +140,10 @@ class Predictor:
         Returns:
             The number of bytes.
         """
-        before = _C.memory_stats()["reserved"]
-        _C.empty_cache()
-        return max(0, before - _C.memory_stats()["reserved"])
+        device = self._engine.device
+        before = _C.memory_stats(device)["reserved"]
+        _C.empty_cache(device)
+        return max(0, before - _C.memory_stats(device)["reserved"])
 
 
 def _named(values: list[Value], name: str, role: str) -> Value:

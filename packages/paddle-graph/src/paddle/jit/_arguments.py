@@ -50,7 +50,7 @@ def key_of(value: Any, spec: Any, tensors: list[Tensor]) -> Any:
     """Equal for arguments that can share a graph. Appends their tensors to `tensors`."""
     if isinstance(value, Tensor):
         tensors.append(value)
-        return value.dtype, value.stop_gradient, _shape(value, spec)
+        return value.dtype, value._device, value.stop_gradient, _shape(value, spec)
     kind = type(value)
     if kind in _PLAIN:
         return kind, value

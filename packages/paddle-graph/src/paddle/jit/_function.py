@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from paddle import _C, Tensor
 from paddle._graph.tracer import NotCapturable, Variable
 from paddle.framework import mode
+from paddle.framework.place import default
 from paddle.jit import _settings
 from paddle.jit._arguments import as_inputs, key_of, parameter_names, with_tensors
 from paddle.jit._capture import OptedOut, Purpose
@@ -96,10 +97,10 @@ class StaticFunction:
         if mode.active.recorder is not None:
             return callee(self._function)(*args, **kwargs)
         policy = _C.get_autocast()
-        modes = _C.is_grad_enabled(), policy and policy.low
+        modes = _C.is_grad_enabled(), policy and policy.low, default.name
         key: Hashable
         if len(args) == 1 and type(x := args[0]) is Tensor and not (kwargs or self.input_spec):
-            key, tensors = (modes, x.dtype, x.stop_gradient, *x.shape), [x]
+            key, tensors = (modes, x.dtype, x._device, x.stop_gradient, *x.shape), [x]
         else:
             if self._full_graph:
                 args, kwargs = with_tensors((args, kwargs))

@@ -130,6 +130,8 @@ class ConcreteProgram:
             self._capture.guards.watch(leaf)
             return leaf
         self.inputs.append(self._capture.add_parameter(leaf.probes(), leaf.spec.name))
+        if leaf.example is not None:
+            self.inputs[-1]._home = leaf.example._device
         return self.inputs[-1]
 
     def _builder(self, tree: Any) -> Callable[[list[Any]], Any]:

@@ -86,7 +86,10 @@ def py_func(
         assert backward_func is not None
         given = (each.numpy() for each in (*itertools.compress(saved, passed), *grads))
         found = zip(listed(backward_func(*given)), saved, strict=False)
-        return [g if g is None else paddle.to_tensor(np.asarray(g), at.dtype) for g, at in found]
+        return [
+            g if g is None else paddle.to_tensor(np.asarray(g), at.dtype, place=at.place)
+            for g, at in found
+        ]
 
     parameters = tracer.graph.body.parameters
     for each in outputs:

@@ -12,12 +12,14 @@ from paddle import _C, Tensor
 from paddle._backports import add_note
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met
 from paddle._graph import calls, control
+from paddle._graph.devices import settle
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Value, leaves
 from paddle._graph.plans import with_plans
 from paddle._graph.pruning import pruned
 from paddle._graph.tracer import tracing
-from paddle.framework.place import device_name
+from paddle.device import device_guard
+from paddle.framework.place import device_name, place_of
 from paddle.static.lod import LENGTHS, LoDTensor
 from paddle.static.program import Program, default_main_program
 from paddle.static.scope import Scope, global_scope
@@ -121,7 +123,7 @@ def _fed(value: Value, feed: Mapping[str, Any]) -> Tensor:
             raise invalid_argument(f"the input {name!r} holds sequences; feed it a LoDTensor.")
         return _C.from_array(np.array(lengths[int(level)], np.int64))
     if isinstance(given, Tensor):
-        x = _C.clone(_C.detach(given))
+        x = given._copy_to(device_name(None))
     elif isinstance(given, np.ndarray | LoDTensor):
         x = paddle.to_tensor(np.asarray(given))
     else:
@@ -148,7 +150,8 @@ class Executor:
     """Runs programs.
 
     Args:
-        place: The device to run on.
+        place: The device to run on; by default, the current one at each run. The feeds and the
+            program's lasting tensors are moved there.
 
     Examples:
         >>> paddle.enable_static()
@@ -159,8 +162,8 @@ class Executor:
     """
 
     def __init__(self, place: PlaceLike | None = None) -> None:
-        device_name(place)
-        self.place = paddle.CPUPlace() if place is None else place
+        self._device = None if place is None else device_name(place)
+        self.place = place_of(device_name(None)) if place is None else place
         self._closed = False
 
     def run(
@@ -210,7 +213,7 @@ class Executor:
             feed = feed[0]
         if not isinstance(feed, Mapping | None):
             raise invalid_type(f"feed must be a dict, but is a {type(feed).__name__}.")
-        with tracing(None):
+        with tracing(None), device_guard(device_name(self._device)):
             wanted, steps = _fetches(program, fetch_list)
             lods = [program.variable(value).lod if not return_numpy else () for value in wanted]
             fetched = [*wanted, *(level.value for lod in lods for level in lod)]
@@ -290,11 +293,12 @@ class Executor:
         self._closed = True
 
     def flush(self) -> None:
-        """Wait for pending work. A run has none left when it returns.
+        """Wait for the device to finish the work of earlier runs.
 
         Examples:
             >>> paddle.static.Executor().flush()
         """
+        paddle.device.synchronize(self._device)
 
 
 def _fetches(program: Program, fetch_list: Any) -> tuple[list[Value], set[int]]:
@@ -325,7 +329,8 @@ def _run(
         paddle.seed(program.random_seed)
     program._has_run = True
     program._startup.run(scope or global_scope())
-    program.persistables(scope)
+    for x in program.persistables(scope).values():
+        settle(x, device_name(None))
     try:
         with paddle.set_grad_enabled(prepared.differentiates):
             return list(prepared.routine.run(program.graph.captures | fed))

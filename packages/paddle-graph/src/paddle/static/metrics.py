@@ -66,7 +66,9 @@ def _slide(history: Tensor, counts: Tensor, steps: int) -> Tensor:
     if not steps:
         return history.add_(counts)
     ring, seen = history[: steps * counts.shape[0]].reshape([steps, -1]), history[-1:]
-    ring = paddle.where((paddle.arange(steps) == seen % steps).unsqueeze(1), counts, ring)
+    ring = paddle.where(
+        (paddle.arange(steps, device=history.place) == seen % steps).unsqueeze(1), counts, ring
+    )
     window = ring.sum(0)
     paddle.assign(paddle.concat([ring.flatten(), window, seen + 1]), history)
     return window
@@ -112,7 +114,7 @@ def auc(
     bins = (scores * num_thresholds).astype("int64")
     histories, windows, totals = [], [], []
     for members in (is_positive, 1 - is_positive):
-        counts = paddle.zeros([size], "int64").index_add(bins, 0, members)
+        counts = paddle.zeros([size], "int64", device=input.place).index_add(bins, 0, members)
         counts = counts * _counts(ins_tag_weight, paddle.int64)
         histories.append(_totals([(slide_steps + 1) * size + bool(slide_steps)], "int64"))
         windows.append(_slide(histories[-1], counts, slide_steps))

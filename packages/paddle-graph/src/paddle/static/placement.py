@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 import paddle
-from paddle._errors import invalid_argument, require
+from paddle._errors import failed_assertion, invalid_argument, require
+from paddle.framework.place import require_gpu
 
 __all__ = ["cpu_places", "cuda_places", "device_guard", "name_scope"]
 
@@ -36,7 +37,7 @@ def cuda_places(device_ids: int | Sequence[int] | None = None) -> list[paddle.CU
     Examples:
         >>> places = paddle.static.cuda_places() if paddle.is_compiled_with_cuda() else []
     """
-    require(paddle.is_compiled_with_cuda(), "cuda_places: there is no CUDA back end.")
+    require_gpu("cuda_places", failed_assertion)
     if device_ids is None:
         selected = os.environ.get("FLAGS_selected_gpus")  # noqa: SIM112
         count = paddle.device.cuda.device_count()

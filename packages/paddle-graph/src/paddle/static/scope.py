@@ -9,13 +9,17 @@ from __future__ import annotations
 import contextlib
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from paddle import _C, Tensor
 from paddle._backports import Self
 from paddle._errors import invalid_type, precondition_not_met
+from paddle.framework.place import device_name
+
+if TYPE_CHECKING:
+    from paddle._typing import PlaceLike
 
 __all__ = ["Scope", "global_scope", "scope_guard"]
 
@@ -30,9 +34,9 @@ class Slot:
         """The value, which `np.array` reads and `set` writes."""
         return self
 
-    def set(self, array: Any, place: object = None, zero_copy: bool = False) -> None:
+    def set(self, array: Any, place: PlaceLike | None = None, zero_copy: bool = False) -> None:
         """Hold a copy of `array` from now on."""
-        value = _C.from_array(np.array(array))
+        value = _C.to_device(_C.from_array(np.array(array)), device_name(place))
         if self.tensor is None:
             self.tensor = value
         elif _is_alike(self.tensor, value):

@@ -323,5 +323,5 @@ def accuracy(
     if correct is not None:
         overwrite(correct, hits.astype("int32"))
     if total is not None:
-        overwrite(total, paddle.full([], rows, "int32"))
+        overwrite(total, paddle.full([], rows, "int32", device=input.place))
     return hits.astype("float32") / max(rows, 1)

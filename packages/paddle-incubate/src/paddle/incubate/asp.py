@@ -174,10 +174,12 @@ def prune_model(
         with mode.recording(None):
             values = weight.astype("float32").numpy()
             pruned, mask = (_pruners[kind] or _prune)(values, m, n, mask_algo, weight.name)
-            weight.set_value(paddle.to_tensor(pruned).astype(weight.dtype))
+            weight.set_value(paddle.to_tensor(pruned, place=weight.place).astype(weight.dtype))
             masks[weight.name] = mask
             if with_mask:
-                vars(weight)["_sparsity_mask"] = paddle.to_tensor(mask).astype(weight.dtype)
+                vars(weight)["_sparsity_mask"] = paddle.to_tensor(mask, place=weight.place).astype(
+                    weight.dtype
+                )
     return masks
 
 

@@ -7,8 +7,10 @@ from typing import Any
 
 import paddle
 from paddle import CPUPlace, CUDAPinnedPlace, CUDAPlace, is_compiled_with_cuda
+from paddle._arguments import one_of
 from paddle._errors import invalid_argument
 from paddle._op import OPERATORS
+from paddle.device import cuda
 from paddle.inference import Config as AnalysisConfig
 from paddle.inference import Predictor
 from paddle.static import Scope
@@ -61,6 +63,24 @@ class eager:
         return list(operator(*arguments))
 
 
+def default_cuda_generator(index: int) -> paddle.Generator:
+    """The generator of a GPU."""
+    return paddle.Generator(CUDAPlace(index))
+
+
+def device_memory_stat_current_value(stat: str, device: int) -> int:
+    """The bytes of a GPU that are "Allocated" or "Reserved"."""
+    choices = {"Allocated": cuda.memory_allocated, "Reserved": cuda.memory_reserved}
+    return choices[one_of(stat, choices, "stat")](device)
+
+
+def device_memory_stat_peak_value(stat: str, device: int) -> int:
+    """The highest `device_memory_stat_current_value` so far."""
+    choices = {"Allocated": cuda.max_memory_allocated, "Reserved": cuda.max_memory_reserved}
+    return choices[one_of(stat, choices, "stat")](device)
+
+
+get_cuda_device_count = cuda.device_count
 default_cpu_generator = paddle.Generator
 Place = paddle.framework.Place
 

@@ -112,14 +112,17 @@ class BeamSearchDecoder(Decoder):
 
     def initialize(self, initial_cell_states: Any) -> tuple[Any, Any, Tensor]:
         """Start from the cell's states for a batch, with only each sample's first beam alive."""
-        self.batch_size = size_of(flatten(initial_cell_states)[0], 0)
+        first = flatten(initial_cell_states)[0]
+        self.batch_size = size_of(first, 0)
         shape = [self.batch_size, self.beam_size]
-        log_probs = paddle.full(shape, -self.kinf)
+        log_probs = paddle.full(shape, -self.kinf, device=first.place)
         log_probs[:, 0] = 0
-        finished = paddle.zeros(shape, "bool")
+        finished = paddle.zeros(shape, "bool", device=first.place)
+        lengths = paddle.zeros(shape, "int64", device=first.place)
         cell_states = map_structure(self._expand_to_beam_size, initial_cell_states)
-        states = self.StateWrapper(cell_states, log_probs, finished, paddle.zeros(shape, "int64"))
-        return self._embed(paddle.full(shape, self.start_token, "int64")), states, finished
+        states = self.StateWrapper(cell_states, log_probs, finished, lengths)
+        tokens = paddle.full(shape, self.start_token, "int64", device=first.place)
+        return self._embed(tokens), states, finished
 
     def _mask_probs(self, probs: Tensor, finished: Tensor) -> Tensor:
         """Let a finished beam go on with `end_token` alone, at no cost."""
@@ -128,12 +131,12 @@ class BeamSearchDecoder(Decoder):
             raise invalid_argument(
                 f"end_token is {self.end_token}, but there are {vocabulary} tokens."
             )
-        only_end = paddle.full([vocabulary], -self.kinf, probs.dtype)
+        only_end = paddle.full([vocabulary], -self.kinf, probs.dtype, device=probs.place)
         only_end[self.end_token] = 0
         return paddle.where(finished.unsqueeze(-1), only_end, probs)
 
     def _gather(self, x: Tensor, indices: Tensor, batch_size: int) -> Tensor:
-        return x[paddle.arange(batch_size).unsqueeze(1), indices]
+        return x[paddle.arange(batch_size, device=x.place).unsqueeze(1), indices]
 
     def _beam_search_step(
         self, time: Tensor, logits: Tensor, next_cell_states: Any, beam_state: Any

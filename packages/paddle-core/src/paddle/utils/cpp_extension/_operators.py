@@ -86,9 +86,19 @@ class _Operator:
         declared = self._orders[order]
         own = [attributes[name] for name in declared.attribute_types()]
         is_meta = any(x is not None and x._device == "meta" for x in flatten(inputs))
-        with paddle.no_grad():
-            outputs = (self._infer if is_meta else self._run)(declared, inputs, own)
+        with paddle.no_grad(), paddle.device.device_guard("cpu"):
+            outputs = (self._infer if is_meta else self._run_on_host)(declared, inputs, own)
         return self._with_gradient(order, inputs, outputs, attributes)
+
+    def _run_on_host(
+        self, declared: _Declaration, inputs: list[Any], attributes: list[Any]
+    ) -> list[Any]:
+        """The kernels are host code, so the operands of a GPU make a round trip."""
+        gpu = next((x._device for x in flatten(inputs) if x is not None and x.is_cuda), None)
+        if gpu is None:
+            return self._run(declared, inputs, attributes)
+        outputs = self._run(declared, _each(lambda x: _C.to_device(x, "cpu"), inputs), attributes)
+        return list(_each(lambda x: _C.to_device(x, gpu), outputs))
 
     def _run(self, declared: _Declaration, inputs: list[Any], attributes: list[Any]) -> list[Any]:
         given = dict(zip(declared.inputs, inputs, strict=True))

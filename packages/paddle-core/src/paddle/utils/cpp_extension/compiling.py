@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from paddle import sysconfig
 from paddle._files import replacing
-from paddle.framework.place import missing_back_end
 
 
 def get_build_directory(verbose: bool = False) -> str:
@@ -34,7 +33,7 @@ def compiler_command(sources: Sequence[str], flags: Sequence[str]) -> list[str]:
     """The command that compiles `sources`, without its output."""
     for source in sources:
         if source.endswith(".cu"):
-            raise RuntimeError(missing_back_end("CUDA", f"Compiling {source}"))
+            raise RuntimeError(f"cannot compile {source}: custom operators take no CUDA sources.")
         if not os.path.isfile(source):
             raise FileNotFoundError(f"there is no source file {source}.")
     compiler = shlex.split(os.environ.get("CXX") or "c++")

@@ -45,7 +45,7 @@ def CppExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
 
 
 def CUDAExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
-    """As `CppExtension`. Building it fails if it has `.cu` files, since there is no CUDA back end.
+    """As `CppExtension`. Building it fails if it has `.cu` files, since operators run on the host.
 
     Args:
         sources: The files.

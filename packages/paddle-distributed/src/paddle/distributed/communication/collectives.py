@@ -177,7 +177,7 @@ def reduce_scatter(
         raise invalid_argument(f"op must be one of ReduceOp, but is {op!r}.")
 
     def start(g: Group) -> Task:
-        terms = paddle.empty([g.nranks, *tensor.shape], tensor.dtype)
+        terms = tensor.new_empty([g.nranks, *tensor.shape])
         join = (terms.sum, terms.max, terms.min, terms.prod, terms.mean)[op]
         task = g.channel.exchange("reduce_scatter", _parts(tensor_list, g.nranks), list(terms))
         return task.then(lambda: _C.set_value(tensor, join(0)))

@@ -1,12 +1,18 @@
-"""The one module that calls MPI for tensors. Every call is non-blocking, so each can time out."""
+"""Moves tensors between processes: by NCCL among GPUs, and otherwise by MPI, through the host.
+
+Every call of MPI is non-blocking, so each can time out.
+"""
 
 from __future__ import annotations
 
 import functools
+import hashlib
 import itertools
 import os
+import socket
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +20,8 @@ import numpy as np
 
 from paddle import _C, Tensor, _job
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met
+from paddle.device import current_stream
+from paddle.distributed.communication import nccl
 
 _SPIN_SECONDS = 0.05
 
@@ -103,32 +111,133 @@ _abandoned: list[Task] = []
 """MPI may still write to the buffers of these, which must therefore stay."""
 
 
+class _Queued:
+    """Work on a GPU's stream, in the form of an MPI request. Only streams wait for it."""
+
+    def __init__(self, device: str) -> None:
+        self._device, self._end = device, current_stream(device).record_event()
+
+    def Test(self) -> bool:
+        current_stream(self._device).wait_event(self._end)
+        return True
+
+
+def _size(x: Tensor | None) -> int:
+    return 0 if x is None else x._numel * x.itemsize
+
+
 def _bytes_of(x: Tensor) -> np.ndarray[Any, Any]:
     if not isinstance(x, Tensor):
         raise invalid_type(f"expected a Tensor, but got {x!r}.")
     return _C.to_array(_C.detach(x).contiguous(), copy=False).reshape(-1).view(np.uint8)
 
 
-def _filling(x: Tensor, start: Callable[[Tensor], Task], dtype: Any = None) -> Task:
-    """Start a call that writes to `x`, or to a dense copy in `dtype` that then goes into it."""
+def _filling(
+    x: Tensor, start: Callable[[Tensor], Task], dtype: str | None = None, device: str = "cpu"
+) -> Task:
+    """Start a call that writes to `x`, or to a dense copy in `dtype` on `device` and then to it."""
     if not isinstance(x, Tensor):
         raise invalid_type(f"expected a Tensor, but got {x!r}.")
-    if x.is_contiguous() and dtype in (None, x.dtype.label):
+    if x.is_contiguous() and dtype in (None, x.dtype.label) and x._device == device:
         return start(_C.detach(x))
-    dense = _C.detach(x).astype(dtype or x.dtype).contiguous()
+    dense = _C.to_device(_C.detach(x), device).astype(dtype or x.dtype).contiguous()
     return start(dense).then(lambda: _C.set_value(x, dense))
 
 
-class Channel:
-    """Some processes that can talk. Ranks here are positions among them."""
+def _on_gpus(
+    gpus: nccl.Communicator,
+    label: str,
+    x: Tensor,
+    call: Callable[[Tensor], None],
+    dtype: str | None = None,
+) -> Task:
+    def start(dense: Tensor) -> Task:
+        if dense._numel:
+            call(dense)
+        return Task(_Queued(gpus.device), label)
 
-    def __init__(self, ranks: Sequence[int], tag: int, timeout: float) -> None:
+    return _filling(x, start, dtype, gpus.device)
+
+
+def _exchange_on_gpus(
+    gpus: nccl.Communicator,
+    label: str,
+    sent: Sequence[Tensor | None],
+    received: Sequence[Tensor | None],
+) -> Task:
+    def dense(x: Tensor) -> Tensor:
+        return _C.to_device(_C.detach(x), gpus.device).contiguous()
+
+    # Results arrive in new memory, since a tensor may be both sent and filled.
+    targets = {peer: x for peer, x in enumerate(received) if x is not None and x._numel}
+    arrivals = {peer: _C.empty(x.shape, x.dtype, gpus.device) for peer, x in targets.items()}
+    gpus.exchange({i: dense(x) for i, x in enumerate(sent) if x is not None and x._numel}, arrivals)
+
+    def unpack() -> None:
+        for peer, x in targets.items():
+            _C.set_value(x, arrivals[peer])
+
+    return Task(_Queued(gpus.device), label).then(unpack)
+
+
+def _gpu_label(device: str) -> bytes:
+    """32 bytes that differ between any two GPUs of a job."""
+    number = device.partition(":")[2]
+    if visible := os.environ.get("CUDA_VISIBLE_DEVICES"):
+        number = visible.split(",")[int(number)].strip()
+    return hashlib.sha256(f"{socket.gethostname()} {number}".encode()).digest()
+
+
+class Channel:
+    """Some processes that can talk. Ranks here are positions among them.
+
+    In each collective, either every member has its tensors on a GPU or none does.
+
+    Attributes:
+        may_use_nccl: False if that is not wanted, or has turned out to be impossible.
+    """
+
+    def __init__(
+        self, ranks: Sequence[int], tag: int, timeout: float, may_use_nccl: bool = True
+    ) -> None:
         self.size, self.timeout, self._ranks = len(ranks), timeout, list(ranks)
-        self.rank = self._ranks.index(_job.rank())
+        self.rank, self.may_use_nccl = self._ranks.index(_job.rank()), may_use_nccl
         self.communicator: Any = None
+        self._nccl: nccl.Communicator | None = None
         if self.size > 1:
             world = mpi().COMM_WORLD
             self.communicator = world.Create_group(world.Get_group().Incl(self._ranks), tag)
+
+    def _nccl_for(self, *tensors: object) -> nccl.Communicator | None:
+        device = next((x._device for x in tensors if isinstance(x, Tensor) and x.is_cuda), None)
+        if device is None or self.size == 1 or not self.may_use_nccl:
+            return None
+        if self._nccl is None:
+            self._nccl = self._connect(device)
+            self.may_use_nccl = self._nccl is not None
+        return self._nccl
+
+    def _connect(self, device: str) -> nccl.Communicator | None:
+        """NCCL needs the library, and a GPU of its own, on every member. All come to one answer."""
+        has_nccl = nccl.is_available()
+        identity = nccl.new_id() if has_nccl and self.rank == 0 else bytes(nccl.ID_BYTES)
+        offer = _C.from_array(
+            np.frombuffer(identity + bytes([has_nccl]) + _gpu_label(device), "u1")
+        )
+        offers = [_C.clone(offer) for _ in range(self.size)]
+        self.exchange("the start of NCCL", [offer] * self.size, offers).wait()
+        heard = [x.numpy().tobytes() for x in offers]
+        if not all(each[nccl.ID_BYTES] for each in heard):
+            reason = "not all of them have NCCL"
+        elif len({each[nccl.ID_BYTES :] for each in heard}) < self.size:
+            reason = "some of them share a GPU"
+        else:
+            return nccl.Communicator(device, self.size, self.rank, heard[0][: nccl.ID_BYTES])
+        warnings.warn(
+            f"The tensors of the ranks {self._ranks} go through the host, since {reason}.",
+            stacklevel=1,
+        )
+        return None
 
     def _start(self, label: str, method: str, *arguments: Any) -> Task:
         if self.communicator is None:
@@ -140,6 +249,8 @@ class Channel:
         return self._start("barrier", "Ibarrier")
 
     def broadcast(self, x: Tensor, root: int) -> Task:
+        if gpus := self._nccl_for(x):
+            return _on_gpus(gpus, "broadcast", x, lambda dense: gpus.broadcast(dense, root))
         return _filling(x, lambda dense: self._start("broadcast", "Ibcast", _bytes_of(dense), root))
 
     def reduce(self, x: Tensor, op: int, root: int | None = None) -> Task:
@@ -148,8 +259,6 @@ class Channel:
             raise invalid_argument(f"op must be one of ReduceOp, but is {op!r}.")
 
         def start(dense: Tensor) -> Task:
-            if self.size == 1:
-                return Task()
             values, MPI = _C.to_array(dense, copy=False), mpi()
             how = (MPI.SUM, MPI.MAX, MPI.MIN, MPI.PROD, MPI.SUM)[op]
             if root is None:
@@ -163,6 +272,11 @@ class Channel:
             return task
 
         label = getattr(getattr(x, "dtype", None), "label", "")
+        carrier = "int32" if label in ("bool", "int16") else label
+        if carrier in nccl.DTYPES and (gpus := self._nccl_for(x)):
+            return _on_gpus(gpus, "reduce", x, lambda dense: gpus.reduce(dense, op, root), carrier)
+        if self.size == 1 and isinstance(x, Tensor):
+            return Task()
         wide = "int32" if label == "bool" else "float32" if label.endswith("float16") else None
         return _filling(x, start, wide)
 
@@ -173,10 +287,17 @@ class Channel:
         if len(sent) != self.size or len(received) != self.size:
             counts = len(sent) if len(sent) != self.size else len(received)
             raise invalid_argument(f"{label} needs {self.size} tensors, but has {counts}.")
-        parts = [np.empty(0, np.uint8) if x is None else _bytes_of(x) for x in sent]
-        sizes = [0 if x is None else x.size * x.element_size() for x in received]
-        if len(parts[self.rank]) != sizes[self.rank]:
+        for x in (*sent, *received):
+            if not isinstance(x, Tensor | None):
+                raise invalid_type(f"expected a Tensor, but got {x!r}.")
+        sizes = list(map(_size, received))
+        if _size(sent[self.rank]) != sizes[self.rank]:
             raise invalid_argument(f"{label}: the tensors to send and to fill differ in size.")
+        if gpus := self._nccl_for(*sent, *received):
+            return _exchange_on_gpus(gpus, label, sent, received)
+        distinct = {id(x): x for x in sent if x is not None}
+        contents = {key: _bytes_of(x) for key, x in distinct.items()}
+        parts = [contents.get(id(x), np.empty(0, np.uint8)) for x in sent]
         if len({id(x) for x in sent}) == 1:
             outgoing: list[Any] = [parts[0], ([len(parts[0])] * self.size, [0] * self.size)]
         else:

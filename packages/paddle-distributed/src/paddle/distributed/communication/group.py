@@ -9,7 +9,10 @@ from collections.abc import Sequence
 
 from paddle import Tensor, _job
 from paddle._errors import invalid_argument, precondition_not_met
+from paddle.device import current_stream, synchronize
+from paddle.distributed.communication import nccl
 from paddle.distributed.communication.engine import Channel, Task
+from paddle.framework.place import device_name, is_gpu
 
 __all__ = [
     "Group",
@@ -29,6 +32,15 @@ _groups: dict[int, Group] = {}
 _numbers = itertools.count(1)
 
 
+def _wants_nccl(backend: str | None) -> bool:
+    chosen = backend or os.environ.get("PADDLE_DISTRI_BACKEND", "")
+    return chosen.lower() not in ("gloo", "mpi")
+
+
+def _backend_name(may_use_nccl: bool) -> str:
+    return "NCCL" if may_use_nccl and is_gpu(device_name(None)) and nccl.is_available() else "MPI"
+
+
 class Group:
     """Some of a job's processes. Made by `new_group`.
 
@@ -39,14 +51,24 @@ class Group:
         nranks: How many there are, or -1 outside the group.
     """
 
-    backend = "MPI"
-
-    def __init__(self, id: int, ranks: Sequence[int], timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        id: int,
+        ranks: Sequence[int],
+        timeout: float | None = None,
+        backend: str | None = None,
+    ) -> None:
         self.id, self.ranks, self.name = id, list(ranks), f"group_{id}"
         self.rank = self.get_group_rank(_job.rank())
         self.nranks = self.world_size = len(self.ranks) if self.is_member() else -1
         timeout = timeout or float(os.environ.get("PADDLE_DISTRIBUTED_TIMEOUT", "1800"))
-        self._channel = Channel(self.ranks, id, timeout) if self.is_member() else None
+        wants_nccl = _wants_nccl(backend)
+        self._channel = Channel(self.ranks, id, timeout, wants_nccl) if self.is_member() else None
+
+    @property
+    def backend(self) -> str:
+        """What carries the tensors of the current device: "NCCL" or "MPI"."""
+        return _backend_name(self._channel is not None and self._channel.may_use_nccl)
 
     def is_member(self) -> bool:
         """Whether this process belongs to it."""
@@ -105,7 +127,8 @@ def new_group(
 
     Args:
         ranks: The members; by default, all.
-        backend: A hint, since MPI serves every group.
+        backend: With "gloo" or "mpi", the tensors of GPUs go through the host, and not by NCCL. By
+            default, `PADDLE_DISTRI_BACKEND`.
         timeout: How long a call may wait; by default, `PADDLE_DISTRIBUTED_TIMEOUT` or 1800 s.
         nccl_comm_init_option, nccl_config: Hints for NCCL.
 
@@ -117,7 +140,7 @@ def new_group(
     if not members or len(set(members) & set(range(_job.size()))) != len(members):
         raise invalid_argument(f"ranks must be distinct and below {_job.size()}, but are {ranks}.")
     _get_global_group()
-    group = Group(next(_numbers), members, timeout.total_seconds() if timeout else None)
+    group = Group(next(_numbers), members, timeout.total_seconds() if timeout else None, backend)
     _groups[group.id] = group
     return group
 
@@ -174,7 +197,7 @@ def get_world_size(group: Group | None = None) -> int:
 
 
 def get_backend(group: Group | None = None) -> str:
-    """The name of the engine.
+    """The name of the engine for the tensors of the current device: "NCCL" or "MPI".
 
     Args:
         group: Of which; by default, the job.
@@ -183,7 +206,8 @@ def get_backend(group: Group | None = None) -> str:
         >>> paddle.distributed.get_backend()
         'MPI'
     """
-    return (group or Group).backend
+    chosen = group or _groups.get(0)
+    return chosen.backend if chosen else _backend_name(_wants_nccl(None))
 
 
 def is_available() -> bool:
@@ -216,11 +240,12 @@ def barrier(group: Group | None = None) -> None:
         >>> paddle.distributed.barrier()
     """
     if or_world(group).is_member():
+        synchronize()  # A member has come here only once its GPU has.
         or_world(group).channel.barrier().wait()
 
 
 def wait(tensor: Tensor, group: Group | None = None, use_calc_stream: bool = True) -> None:
-    """Wait for the device's work on a tensor, of which the CPU has none. A `Task` has its own.
+    """Wait for the work on the current stream of a tensor's device. A `Task` has its own `wait`.
 
     Args:
         tensor, group, use_calc_stream: Say which work.
@@ -228,3 +253,4 @@ def wait(tensor: Tensor, group: Group | None = None, use_calc_stream: bool = Tru
     Examples:
         >>> paddle.distributed.wait(paddle.ones([1]))
     """
+    current_stream(tensor.place).synchronize()

@@ -37,9 +37,9 @@ def _exchange(label: str, group: Group, given: Mapping[int, Any]) -> list[Any]:
     """Give some positions an object each. Returns those that arrive, in the order of the ranks."""
     pickles = {id(value): _pickled(value) for value in given.values()}
     sent = [pickles[id(given[i])] if i in given else None for i in range(group.nranks)]
-    sizes = paddle.to_tensor([0 if x is None else len(x) for x in sent], "int64")
+    sizes = paddle.to_tensor([0 if x is None else len(x) for x in sent], "int64", "cpu")
     group.channel.exchange(label, list(sizes), list(sizes)).wait()
-    received = [paddle.empty([size], "uint8") for size in sizes.tolist()]
+    received = [paddle.empty([size], "uint8", device="cpu") for size in sizes.tolist()]
     group.channel.exchange(label, sent, received).wait()
     return [_unpickled(x) for x in received if len(x)]
 
@@ -90,13 +90,18 @@ def scatter_object_list(
 @mode.recording(None)
 def start_sending(value: Any, position: int, group: Group) -> list[Task]:
     content = _pickled(value)
-    return [group.channel.send(x, position) for x in (paddle.to_tensor(len(content)), content)]
+    return [
+        group.channel.send(x, position)
+        for x in (paddle.to_tensor(len(content), place="cpu"), content)
+    ]
 
 
 @mode.recording(None)
 def received(position: int, group: Group) -> Any:
-    group.channel.receive(size := paddle.to_tensor(0), position).wait()
-    group.channel.receive(content := paddle.empty([int(size)], "uint8"), position).wait()
+    group.channel.receive(size := paddle.to_tensor(0, place="cpu"), position).wait()
+    group.channel.receive(
+        content := paddle.empty([int(size)], "uint8", device="cpu"), position
+    ).wait()
     return _unpickled(content)
 
 

@@ -1,4 +1,4 @@
-"""The same calls with `use_calc_stream`, which needs `sync_op` and changes nothing on the CPU."""
+"""The same calls with `use_calc_stream`, which needs `sync_op` and changes nothing else."""
 
 from __future__ import annotations
 

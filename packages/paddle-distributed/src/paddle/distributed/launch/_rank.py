@@ -34,6 +34,10 @@ def _set_environment(job: dict[str, Any]) -> int:
         "TRAINER_ENDPOINTS": ",".join(endpoints),
     }
     os.environ.update({f"PADDLE_{name}": str(value) for name, value in variables.items()})
+    if gpus := job["gpus"]:
+        os.environ["FLAGS_selected_gpus"] = gpus[rank % per_host % len(gpus)]  # noqa: SIM112
+    if job["backend"]:
+        os.environ["PADDLE_DISTRI_BACKEND"] = job["backend"]
     if "OMP_NUM_THREADS" not in os.environ:
         cores = len(os.sched_getaffinity(0))
         os.environ.setdefault("PADDLE_NUM_THREADS", str(max(cores // per_host, 1)))

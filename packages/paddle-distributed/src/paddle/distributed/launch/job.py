@@ -37,6 +37,13 @@ def start(command: Sequence[str], **options: int) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.DEVNULL, preexec_fn=setup, **options)  # type: ignore[call-overload,no-any-return]
 
 
+def _as_seen_by_ranks(devices: str | None) -> list[str]:
+    """The driver numbers the GPUs of `CUDA_VISIBLE_DEVICES` from 0; users name them either way."""
+    chosen = [name.strip() for name in devices.split(",")] if devices else []
+    visible = [name.strip() for name in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")]
+    return [str(visible.index(name)) for name in chosen] if {*chosen} <= {*visible} else chosen
+
+
 class Job:
     """The processes of a script. When one fails, all are ended.
 
@@ -46,6 +53,8 @@ class Job:
         log_dir: Where each rank's output goes, of which rank 0's is also shown. None shows all.
         hosts: Their addresses, if there are several.
         start_proxy: Then starts MPI's proxy, with the given arguments, on the host of a number.
+        devices: The GPUs of each host, as "2,3", which its processes take in turn.
+        backend: What `new_group` takes, for every group.
     """
 
     def __init__(
@@ -55,8 +64,12 @@ class Job:
         log_dir: str | None,
         hosts: Sequence[str] = ("127.0.0.1",),
         start_proxy: Callable[[int, list[str]], object] | None = None,
+        *,
+        devices: str | None = None,
+        backend: str | None = None,
     ) -> None:
-        job = json.dumps({"per_host": per_host, "hosts": list(hosts), "log_dir": log_dir})
+        layout = {"per_host": per_host, "hosts": list(hosts), "gpus": _as_seen_by_ranks(devices)}
+        job = json.dumps({**layout, "log_dir": log_dir, "backend": backend})
         options = ["-n", str(per_host * len(hosts))]
         if start_proxy:
             options += ["-launcher", "manual", "-localhost", hosts[0]]

@@ -22,7 +22,7 @@ def _options() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--nproc_per_node", type=int, help="the processes on each host (default: 1)")
-    add("--devices", "--gpus", "--selected_gpus", help="start one process for each, on the CPU")
+    add("--devices", "--gpus", "--selected_gpus", help="the GPUs, as 0,1: one process for each")
     add("--log_dir", default="log", help="gets workerlog.RANK for each rank")
     add("--max_restart", type=int, default=0, help="start a failed job again this often")
     add("--nnodes", type=int, help="the number of hosts")
@@ -87,7 +87,14 @@ def _lead(options: argparse.Namespace, master: tuple[str, int]) -> Job:
 
     hosts = [master[0], *(others[number].getpeername()[0] for number in sorted(others))]
     command = [options.script, *options.arguments]
-    return Job(command, options.nproc_per_node, options.log_dir, hosts, start_proxy)
+    return Job(
+        command,
+        options.nproc_per_node,
+        options.log_dir,
+        hosts,
+        start_proxy,
+        devices=options.devices,
+    )
 
 
 def _follow(options: argparse.Namespace, master: tuple[str, int]) -> None:
@@ -109,7 +116,8 @@ def _follow(options: argparse.Namespace, master: tuple[str, int]) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     if (options.nnodes or 1) == 1:
-        Job([options.script, *options.arguments], options.nproc_per_node, options.log_dir).join()
+        command = [options.script, *options.arguments]
+        Job(command, options.nproc_per_node, options.log_dir, devices=options.devices).join()
         return
     host, _, port = options.master.rpartition(":")
     if options.rank:

@@ -49,11 +49,13 @@ def _pulled(ids: Tensor, anchor: Tensor, table: RemoteTable) -> Tensor:
         return _C.full(shape, 0, anchor.dtype, "meta") + anchor
     distinct, places = np.unique(ids.numpy().ravel(), return_inverse=True)
     is_training = _C.needs_grad([anchor])
-    rows = paddle.to_tensor(table.pull(distinct, is_training), stop_gradient=not is_training)
+    rows = paddle.to_tensor(
+        table.pull(distinct, is_training), stop_gradient=not is_training, place=ids.place
+    )
     if is_training:
         rows = rows + anchor * 0
         rows.register_hook(lambda grad: table.gradients.append((distinct, grad.numpy())))
-    return rows[paddle.to_tensor(places)].reshape(shape)
+    return rows[paddle.to_tensor(places, place=ids.place)].reshape(shape)
 
 
 class RemoteTable:

@@ -44,7 +44,7 @@ class Store:
         for x, owner in owners.items():
             if owner != group.rank:
                 with paddle.no_grad():
-                    _C.overwrite(x, paddle.empty([0], x.dtype))
+                    _C.overwrite(x, x.new_empty([0]))
 
     def _redirect(self, layer: Layer, names: Iterable[str]) -> None:
         def reader(name: str) -> property:
@@ -64,11 +64,7 @@ class Store:
     def whole(self, parameter: Tensor) -> Tensor:
         """A copy of the owner's elements. Every rank must call it."""
         is_own = self.owners[parameter] == self.group.rank
-        copy = (
-            parameter.detach().clone()
-            if is_own
-            else paddle.empty(self.shapes[parameter], parameter.dtype)
-        )
+        copy = parameter.detach().clone() if is_own else parameter.new_empty(self.shapes[parameter])
         self.group.channel.broadcast(copy, self.owners[parameter]).wait()
         return copy
 

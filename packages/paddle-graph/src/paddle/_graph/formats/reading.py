@@ -11,11 +11,14 @@ from pathlib import Path
 
 from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
+from paddle._graph.devices import settle_captures
 from paddle._graph.formats import legacy, pir, rules  # noqa: F401
 from paddle._graph.formats.importer import RULES, Importer
 from paddle._graph.formats.parameters import read_parameters
 from paddle._graph.formats.program import Region
 from paddle._graph.ir import Graph
+from paddle.device import device_guard
+from paddle.framework.place import device_name
 
 Source = str | os.PathLike[str] | bytes
 """The path of a file, or its content."""
@@ -31,7 +34,7 @@ def read_model(program_path: Source, params_path: Source | None = None) -> Graph
     """The graph of a saved model.
 
     Its inputs are the named parameters of the body, its outputs a list of named values, and its
-    weights the captures that have names.
+    weights the captures that have names. They are on the current device.
 
     Args:
         program_path: A `.json`, `.pdmodel` or `__model__` file.
@@ -40,7 +43,9 @@ def read_model(program_path: Source, params_path: Source | None = None) -> Graph
     """
     program = read_program(program_path)
     _refuse_unknown_operations(program, program_path)
-    return build_graph(program, _read_weights(program, params_path), program_path)
+    graph = build_graph(program, _read_weights(program, params_path), program_path)
+    settle_captures(graph, device_name(None))
+    return graph
 
 
 def read_program(source: Source) -> Region:
@@ -55,7 +60,7 @@ def read_program(source: Source) -> Region:
 def build_graph(program: Region, weights: Mapping[str, Tensor], source: Source = b"") -> Graph:
     """The graph of `program` over the given tensors. Errors name `source`."""
     _refuse_unknown_operations(program, source)
-    with _blaming(source, "is not a valid program"):
+    with _blaming(source, "is not a valid program"), device_guard("cpu"):
         importer = Importer(weights, program)
         importer.add(program.operations)
     importer.graph.body.results = [importer.outputs[column] for column in sorted(importer.outputs)]

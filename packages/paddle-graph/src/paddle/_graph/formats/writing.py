@@ -9,6 +9,7 @@ from pathlib import Path
 from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
 from paddle._files import discard, replacing, together
+from paddle._graph.devices import without_devices
 from paddle._graph.formats import lowering, pir  # noqa: F401
 from paddle._graph.formats.exporter import Exporter, NoExactForm
 from paddle._graph.formats.parameters import write_parameters
@@ -29,7 +30,7 @@ def lowered(graph: Graph, lower: bool = True) -> Exporter:
     """The operations and the weights of a file for `graph`."""
     try:
         with tracing(None):
-            return _exporter(Graph(pruned(graph.body), graph.captures), lower)
+            return _exporter(Graph(without_devices(pruned(graph.body)), graph.captures), lower)
     except NotImplementedError as error:
         raise unimplemented(f"the program cannot be saved: {error}.") from None
     except ValueError as error:

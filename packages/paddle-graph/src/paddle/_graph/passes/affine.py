@@ -119,7 +119,7 @@ def _merge_convolution(
         if not paddle.isfinite(scale).all():  # Zeros among the weights would turn into NaN.
             return False
         weight = weight * scale.reshape([-1] + [1] * (weight.ndim - 1 - is_transposed))
-    bias = (paddle.zeros([channels], weight.dtype) if bias is None else bias) * scale + shift
+    bias = (weight.new_zeros([channels]) if bias is None else bias) * scale + shift
     unchanged = arguments(first) or {}
     first.args = ()
     first.kwargs = unchanged | {"weight": _hold(graph, weight), "bias": _hold(graph, bias)}

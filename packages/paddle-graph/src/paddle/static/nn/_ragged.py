@@ -14,8 +14,8 @@ def _starts(lengths: Tensor) -> Tensor:
 
 def _positions(lengths: Tensor) -> tuple[Tensor, Tensor]:
     """For each row, which sequence it is in, and how far into it."""
-    owners = paddle.arange(len(lengths)).repeat_interleave(lengths)
-    return owners, paddle.arange(len(owners)) - _starts(lengths)[owners]
+    owners = paddle.arange(len(lengths), device=lengths.place).repeat_interleave(lengths)
+    return owners, paddle.arange(len(owners), device=lengths.place) - _starts(lengths)[owners]
 
 
 def _runs(starts: Tensor, lengths: Tensor) -> Tensor:
@@ -24,7 +24,7 @@ def _runs(starts: Tensor, lengths: Tensor) -> Tensor:
 
 
 def _rows_or(x: Tensor, rows: Tensor, is_valid: Tensor, fill: Tensor | float) -> Tensor:
-    filler = paddle.zeros([1, *x.shape[1:]], x.dtype) + fill
+    filler = paddle.zeros([1, *x.shape[1:]], x.dtype, device=x.place) + fill
     return paddle.concat([x, filler.astype(x.dtype)])[paddle.where(is_valid, rows, len(x))]
 
 
@@ -38,7 +38,7 @@ def pad(x: Tensor, lengths: Tensor, fill: Tensor | float, width: int | None = No
     longest = max(lengths.tolist(), default=0)
     if width is not None and width < longest:
         raise invalid_argument(f"maxlen is {width}, but a sequence has {longest} rows.")
-    steps = paddle.arange(longest if width is None else width)
+    steps = paddle.arange(longest if width is None else width, device=x.place)
     return _rows_or(x, _starts(lengths)[:, None] + steps, steps < lengths[:, None], fill)
 
 
@@ -49,10 +49,13 @@ def unpad(x: Tensor, lengths: Tensor) -> Tensor:
 def windows(x: Tensor, lengths: Tensor, start: int, width: int, fill: float) -> Tensor:
     """[rows, width, ...]: the rows from `start` after each, with `fill` outside its sequence."""
     _check_rows(x, lengths)
-    (owners, steps), shifts = _positions(lengths), paddle.arange(start, start + width)
+    (owners, steps), shifts = (
+        _positions(lengths),
+        paddle.arange(start, start + width, device=x.place),
+    )
     reached = steps[:, None] + shifts
     is_inside = (reached >= 0) & (reached < lengths[owners][:, None])
-    return _rows_or(x, paddle.arange(len(x))[:, None] + shifts, is_inside, fill)
+    return _rows_or(x, paddle.arange(len(x), device=x.place)[:, None] + shifts, is_inside, fill)
 
 
 def pool(x: Tensor, lengths: Tensor, kind: str, fill: float) -> Tensor:
@@ -67,7 +70,7 @@ def pool(x: Tensor, lengths: Tensor, kind: str, fill: float) -> Tensor:
     else:
         power = {"sum": 0, "sqrt": 0.5, "average": 1}[kind]
         pooled = padded.sum(1) / counts.clip(min=1).astype(x.dtype) ** power
-    return paddle.where(counts > 0, pooled, paddle.full([], fill, x.dtype))
+    return paddle.where(counts > 0, pooled, paddle.full([], fill, x.dtype, device=x.place))
 
 
 def softmax(x: Tensor, lengths: Tensor) -> Tensor:
@@ -75,7 +78,7 @@ def softmax(x: Tensor, lengths: Tensor) -> Tensor:
 
 
 def expand(x: Tensor, lengths: Tensor | None, repeats: Tensor) -> tuple[Tensor, Tensor]:
-    lengths = paddle.ones([len(x)], "int64") if lengths is None else lengths
+    lengths = paddle.ones([len(x)], "int64", device=x.place) if lengths is None else lengths
     if len(lengths) != len(repeats):
         raise invalid_argument(f"x has {len(lengths)} sequences, but y has {len(repeats)}.")
     owners, _ = _positions(repeats)

@@ -45,7 +45,9 @@ def softmax_mask_fuse_upper_triangle(x: Tensor) -> Tensor:
         [[1.0, 0.0], [0.5, 0.5]]
     """
     check_rank(x, "x", 4)
-    return F.softmax(paddle.where(paddle.ones(x.shape[2:], "bool").tril(), x, -paddle.inf))
+    return F.softmax(
+        paddle.where(paddle.ones(x.shape[2:], "bool", device=x.place).tril(), x, -paddle.inf)
+    )
 
 
 @op

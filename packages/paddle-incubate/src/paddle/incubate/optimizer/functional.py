@@ -121,8 +121,14 @@ def _descend(
         converged = size(here.gradient) <= tolerance_grad or size(direction) <= tolerance_change
         if converged or not there.step:
             break
-    value = paddle.to_tensor(here.loss, position.dtype)
-    return paddle.to_tensor([converged]), paddle.to_tensor([calls]), position, value, here.gradient
+    value = paddle.to_tensor(here.loss, position.dtype, place=start.place)
+    return (
+        paddle.to_tensor([converged], place=start.place),
+        paddle.to_tensor([calls], place=start.place),
+        position,
+        value,
+        here.gradient,
+    )
 
 
 def minimize_bfgs(
@@ -163,7 +169,9 @@ def minimize_bfgs(
     estimate = initial_inverse_hessian_estimate
     _check(initial_position, estimate, line_search_fn, dtype)
     inverse = _FullMemory(
-        paddle.eye(len(initial_position), dtype=dtype) if estimate is None else estimate.detach()
+        paddle.eye(len(initial_position), dtype=dtype, device=initial_position.place)
+        if estimate is None
+        else estimate.detach()
     )
     limits = max_iters, tolerance_grad, tolerance_change, max_line_search_iters
     result = _descend(objective_func, initial_position, inverse, *limits, initial_step_length)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from paddle import _stopwatch
 from paddle._backports import Self
 from paddle._tensor import Tensor
+from paddle.device import device_guard
 from paddle.framework import mode
+from paddle.framework.place import default, device_name, is_gpu
 from paddle.io.dataloader.collate import (
     as_tensor,
     default_collate_fn,
@@ -23,6 +26,7 @@ from paddle.io.dataloader.collate import (
 )
 from paddle.io.dataloader.dataset import IterableDataset
 from paddle.io.dataloader.fetcher import Exhausted, Fetcher
+from paddle.io.dataloader.staging import Staged
 from paddle.utils import flatten
 
 if TYPE_CHECKING:
@@ -41,6 +45,8 @@ class _DataLoaderIterBase:
         self._fetcher = Fetcher(loader.dataset, collate, size, loader.drop_last)
         is_stream = isinstance(loader.dataset, IterableDataset)
         self._indices: Iterator[Any] = repeat(None) if is_stream else iter(loader._order)
+        self._place = next(iter(loader.places), None if default.name == "cpu" else default.name)
+        self._stages = loader.use_buffer_reader and is_gpu(device_name(self._place))
 
     def __iter__(self) -> Self:
         return self
@@ -68,22 +74,38 @@ class _DataLoaderIterBase:
         raise NotImplementedError
 
     def _tensors(self, batch: Any, *, owned: bool) -> Any:
+        """The batch at the loader's place, or a `Staged` one that is on its way there."""
         batch = map_fields(partial(as_tensor, owned=owned), batch)
-        if not self._loader.places:
+        place = self._place
+        if place is None:
             return batch
-        place = self._loader.places[0]
+        if self._stages:
+            return Staged.start(batch, device_name(place))
         return map_fields(lambda x: x.to(place) if isinstance(x, Tensor) else x, batch)
+
+
+def _arrived(batch: Any) -> Any:
+    return batch.take() if isinstance(batch, Staged) else batch
 
 
 class _DataLoaderIterSingleProcess(_DataLoaderIterBase):
     """Reads each batch when it is asked for, so random draws happen in program order."""
 
     def _read(self) -> Any:
+        # As in a worker, samples are made on the host and then travel as one batch.
+        on_host = contextlib.nullcontext() if default.name == "cpu" else device_guard("cpu")
         try:
-            batch = self._fetcher.fetch(next(self._indices))
+            with on_host:
+                batch = self._fetcher.fetch(next(self._indices))
         except Exhausted:
             raise StopIteration from None
-        return self._tensors(batch, owned=self._fetcher.collate is default_collate_fn)
+        return _arrived(self._tensors(batch, owned=self._fetcher.collate is default_collate_fn))
+
+
+class _Deferred(NamedTuple):
+    """What reading ahead has raised, kept for when its batch is asked for."""
+
+    error: Exception
 
 
 class _DataLoaderIterMultiProcess(_DataLoaderIterBase):
@@ -96,6 +118,7 @@ class _DataLoaderIterMultiProcess(_DataLoaderIterBase):
         from paddle.io.dataloader.pool import WorkerPool  # Importing multiprocessing takes a while.
 
         super().__init__(loader)
+        self._ahead: deque[Staged | _Deferred] = deque()
         seed = int(np.random.randint(0, sys.maxsize, dtype=np.int64))
         pool, loader._idle_pool = loader._idle_pool, None
         self._pool = pool = pool or WorkerPool(
@@ -111,6 +134,23 @@ class _DataLoaderIterMultiProcess(_DataLoaderIterBase):
                 self._request(pool, worker, slot)
 
     def _read(self) -> Any:
+        batch = self._ahead.popleft() if self._ahead else self._receive()
+        if isinstance(batch, _Deferred):
+            raise batch.error
+        if self._stages:
+            self._stage_ready_batches()
+        return _arrived(batch)
+
+    def _stage_ready_batches(self) -> None:
+        while len(self._ahead) < self._loader.reader_buffer_size:
+            if self._failure is not None or self._pool is None or not self._pool.has_reply():
+                return
+            try:
+                self._ahead.append(self._receive())
+            except Exception as error:
+                self._ahead.append(_Deferred(error))
+
+    def _receive(self) -> Any:
         if self._failure is not None:
             raise RuntimeError(f"this epoch was ended by {self._failure}; start a new one.")
         while (pool := self._pool) is not None and pool.pending:

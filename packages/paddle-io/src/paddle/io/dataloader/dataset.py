@@ -255,7 +255,7 @@ def random_split(
             f"but are {list(lengths)}."
         )
     if generator is None:
-        order = paddle.randperm(size).tolist()
+        order = paddle.randperm(size, device="cpu").tolist()
     elif hasattr(generator, "permutation"):
         order = generator.permutation(size).tolist()
     else:

@@ -117,6 +117,10 @@ class WorkerPool:
         self.pending.append((worker, slot))
         self._handles[worker].send(Fetch(indices, slot))
 
+    def has_reply(self) -> bool:
+        """Whether `receive` would not have to wait."""
+        return bool(self.pending) and self._handles[self.pending[0][0]].connection.poll()
+
     def receive(self, timeout: float) -> Any:
         """The oldest pending batch. Raises `Exhausted` if its worker's stream has ended."""
         reply = self._next_reply(timeout)

@@ -194,7 +194,7 @@ class SubsetRandomSampler(Sampler[int]):
         self.indices = indices
 
     def __iter__(self) -> Iterator[int]:
-        for position in paddle.randperm(len(self.indices)).tolist():
+        for position in paddle.randperm(len(self.indices), device="cpu").tolist():
             yield self.indices[position]
 
     def __len__(self) -> int:

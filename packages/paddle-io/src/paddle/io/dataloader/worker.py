@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from paddle import _C
+from paddle.device import set_device
 from paddle.io.dataloader.fetcher import Exhausted, Fetcher
 from paddle.io.dataloader.transport import Failure, Parcel, SharedBuffer
 
@@ -85,6 +86,7 @@ class Worker:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         _C.set_num_threads(1)
+        set_device("cpu")  # A forked process cannot use its parent's GPU.
         # With a thread for each direction, neither process ever waits on a full pipe.
         requests: SimpleQueue[StartEpoch | Fetch | None] = SimpleQueue()
         replies: SimpleQueue[Parcel | Failure | None] = SimpleQueue()

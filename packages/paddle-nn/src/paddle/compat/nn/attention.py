@@ -118,7 +118,7 @@ class MultiheadAttention(nn.Layer):
         """The result and the attention weights. A boolean mask is true where it forbids."""
         q, k, v = map(self._heads, (query, key, value), "qkv")
         appended = int(self.bias_k is not None) + self.add_zero_attn
-        mask = paddle.zeros([q.shape[2], k.shape[2] - appended], q.dtype)
+        mask = paddle.zeros([q.shape[2], k.shape[2] - appended], q.dtype, device=q.place)
         if attn_mask is not None:
             mask = _additive(attn_mask, q)
             mask = mask.unflatten(0, [-1, self.num_heads]) if mask.ndim == 3 else mask

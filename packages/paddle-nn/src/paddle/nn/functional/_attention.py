@@ -22,7 +22,7 @@ def _bias(mask: Tensor | None, query: Tensor) -> Tensor | None:
         return mask
     if mask.dtype.label != "bool":
         raise invalid_type(f"a mask must be bool or floating-point, but is {mask.dtype}.")
-    return _C.where(mask, _C.full([], 0, query.dtype), -math.inf)
+    return _C.where(mask, _C.full([], 0, query.dtype, query._device), -math.inf)
 
 
 def _scale(scale: float | None, query: Tensor) -> float:

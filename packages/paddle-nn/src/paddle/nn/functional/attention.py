@@ -115,10 +115,16 @@ def sparse_attention(
             f"but has {list(sparse_csr_offset.shape)}."
         )
     # Entries past the last offset are padding, and fall into a spare row.
-    entries = paddle.arange(sparse_csr_columns.shape[-1]).expand(sparse_csr_columns.shape)
+    entries = paddle.arange(sparse_csr_columns.shape[-1], device=query.place).expand(
+        sparse_csr_columns.shape
+    )
     rows = paddle.searchsorted(sparse_csr_offset[..., 1:].astype("int64"), entries, right=True)
-    indices = [paddle.arange(batch)[:, None, None], paddle.arange(heads)[:, None], rows]
-    hidden = paddle.zeros([batch, heads, queries + 1, key.shape[2]], "bool")
+    indices = [
+        paddle.arange(batch, device=query.place)[:, None, None],
+        paddle.arange(heads, device=query.place)[:, None],
+        rows,
+    ]
+    hidden = paddle.zeros([batch, heads, queries + 1, key.shape[2]], "bool", device=query.place)
     visible = _C.scatter(hidden, 0, [*indices, sparse_csr_columns], True, "assign")[:, :, :-1]
     if key_padding_mask is not None:
         visible = visible & (key_padding_mask != 0)[:, None, None]

@@ -163,7 +163,7 @@ def _spans(boundaries: Tensor, total: int, longest: int, name: str) -> list[slic
 def _pad_to(x: Tensor, axis: int, size: int) -> Tensor:
     shape = list(x.shape)
     shape[axis] = size - shape[axis]
-    return _C.concat([x, _C.full(shape, 0, x.dtype)], axis) if shape[axis] else x
+    return _C.concat([x, _C.full(shape, 0, x.dtype, x._device)], axis) if shape[axis] else x
 
 
 def _attend_each(
@@ -380,7 +380,7 @@ def flashmask_attention(
     )
     rate = _dropout(dropout, training, fixed_seed_offset, rng_name)
     q, k, v = heads_first(4, query, key, value)
-    rows, offset = paddle.arange(q.shape[2])[:, None], k.shape[2] - q.shape[2]
+    rows, offset = paddle.arange(q.shape[2], device=query.place)[:, None], k.shape[2] - q.shape[2]
     visible = None
     if startend_row_indices is not None:
         if window_size is not None:
@@ -390,7 +390,7 @@ def flashmask_attention(
             visible = visible.repeat_interleave(q.shape[1] // visible.shape[1], 1)
     elif window_size is not None:
         back, ahead = (window_size, window_size) if isinstance(window_size, int) else window_size
-        distance = paddle.arange(k.shape[2]) - (rows + offset)
+        distance = paddle.arange(k.shape[2], device=query.place) - (rows + offset)
         visible = (distance >= -back) & (distance <= ahead)
     output = attend(q, k, v, visible, softmax_scale, offset if causal else None, rate)
     return _C.transpose(output, 1, 2)

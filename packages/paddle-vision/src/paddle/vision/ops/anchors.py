@@ -93,11 +93,17 @@ def prior_box(
         steps = width / max(columns, 1), height / max(rows, 1)
     ratios = _positive(aspect_ratios, "aspect_ratios")
     sizes = list(_prior_sizes(smalls, larges, ratios, flip, min_max_aspect_ratios_order))
-    ys, xs = paddle.meshgrid(*(paddle.arange(count, dtype="float64") for count in (rows, columns)))
+    ys, xs = paddle.meshgrid(
+        *(paddle.arange(count, dtype="float64", device=input.place) for count in (rows, columns))
+    )
     centres = paddle.stack([(xs + offset) * steps[0], (ys + offset) * steps[1]], axis=-1)
-    boxes = corners(centres.unsqueeze(2), paddle.to_tensor(sizes, "float64"))
-    boxes = (boxes / paddle.to_tensor([width, height] * 2, "float64")).astype(input.dtype)
-    variances = paddle.zeros_like(boxes) + paddle.to_tensor(variance, boxes.dtype)
+    boxes = corners(centres.unsqueeze(2), paddle.to_tensor(sizes, "float64", place=input.place))
+    boxes = (boxes / paddle.to_tensor([width, height] * 2, "float64", place=input.place)).astype(
+        input.dtype
+    )
+    variances = paddle.zeros_like(boxes) + paddle.to_tensor(
+        variance, boxes.dtype, place=input.place
+    )
     return boxes.clip(0, 1) if clip else boxes, variances
 
 
@@ -138,7 +144,7 @@ def box_coder(
     elif isinstance(prior_box_var, list | tuple | None):
         numbers = [1.0] * 4 if prior_box_var is None else prior_box_var
         require(len(numbers) == 4, f"prior_box_var must hold 4 numbers, but is {numbers}.")
-        unit = paddle.to_tensor([numbers], prior_box.dtype)
+        unit = paddle.to_tensor([numbers], prior_box.dtype, place=prior_box.place)
     else:
         raise invalid_type(f"prior_box_var must be a Tensor or a list, but is {prior_box_var!r}.")
 

@@ -33,9 +33,8 @@ def _regular_taps(size: int, kernel: int, stride: int, padding: int, dilation: i
     outputs = (size + 2 * padding - dilation * (kernel - 1) - 1) // stride + 1
     if outputs < 1:
         raise invalid_argument(f"a kernel of size {kernel} does not fit an axis of size {size}.")
-    return (paddle.arange(outputs) * stride - padding).unsqueeze(1) + paddle.arange(
-        kernel
-    ) * dilation
+    starts = paddle.arange(outputs, device="cpu") * stride - padding
+    return starts.unsqueeze(1) + paddle.arange(kernel, device="cpu") * dilation
 
 
 @op

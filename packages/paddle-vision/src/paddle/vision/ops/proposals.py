@@ -87,14 +87,14 @@ def generate_proposals(
         _C.view(table.detach(), [count, 4]).astype(scores.dtype) for table in (anchors, variances)
     )
 
-    found = [paddle.zeros([0, 5], scores.dtype)]
+    found = [paddle.zeros([0, 5], scores.dtype, device=scores.place)]
     for image, extent in enumerate(img_size.detach().flip(1).astype(scores.dtype)):
         best = ranking(scores[image], pre_nms_top_n or None)
         boxes = _decode(anchors[best], deltas[image, best] * variances[best], extent, pixel_offset)
         is_large = (centres_and_sizes(boxes, pixel_offset)[1] >= max(min_size, 1)).all(1)
         proposals = paddle.concat([boxes, scores[image, best].unsqueeze(1)], axis=1)[is_large]
         if not proposals.shape[0]:
-            proposals = paddle.zeros([1, 5], scores.dtype)
+            proposals = paddle.zeros([1, 5], scores.dtype, device=scores.place)
         elif nms_thresh > 0:
             proposals = proposals[
                 _C.suppress(proposals[:, :4], None, nms_thresh, eta, pixel_offset)
@@ -102,7 +102,7 @@ def generate_proposals(
             proposals = proposals[:post_nms_top_n] if post_nms_top_n > 0 else proposals
         found.append(proposals)
     boxes, scores = paddle.concat(found).astype(dtype).split([4, 1], axis=1)
-    counts = paddle.to_tensor([part.shape[0] for part in found[1:]], "int32")
+    counts = paddle.to_tensor([part.shape[0] for part in found[1:]], "int32", place=scores.place)
     return boxes, scores, counts if return_rois_num else None
 
 
@@ -156,6 +156,8 @@ def distribute_fpn_proposals(
     check_shape(rois_num, "rois_num", "N")
     if (rois_num < 0).any() or rois_num.sum() != boxes.shape[0]:
         raise invalid_argument(f"rois_num {rois_num.tolist()} must add up to {boxes.shape[0]}.")
-    bounds = paddle.concat([paddle.zeros([1], "int64"), rois_num.astype("int64").cumsum(0)])
+    bounds = paddle.concat(
+        [paddle.zeros([1], "int64", device=fpn_rois.place), rois_num.astype("int64").cumsum(0)]
+    )
     counts = [paddle.searchsorted(ids, bounds).diff().astype("int32") for ids in members]
     return [boxes[ids] for ids in members], places, counts

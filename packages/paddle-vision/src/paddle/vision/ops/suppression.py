@@ -46,7 +46,7 @@ def nms(
         raise invalid_argument(f"top_k must not be negative, but is {top_k}.")
     if scores is not None:
         check_shape(scores, "scores", count)
-    order = paddle.arange(count) if scores is None else ranking(scores)
+    order = paddle.arange(count, device=boxes.place) if scores is None else ranking(scores)
     if category_idxs is None:
         return order[_C.suppress(boxes[order], None, iou_threshold)][:top_k]
     check_shape(category_idxs, "category_idxs", count)
@@ -54,7 +54,9 @@ def nms(
         raise failed_assertion("with category_idxs, categories must list those to keep.")
     ranks = paddle.argsort(category_idxs[order], stable=True)
     groups = category_idxs[order[ranks]]
-    is_listed = paddle.isin(groups, paddle.to_tensor(categories).astype(groups.dtype))
+    is_listed = paddle.isin(
+        groups, paddle.to_tensor(categories, place=boxes.place).astype(groups.dtype)
+    )
     is_kept = _C.suppress(boxes[order[ranks]], groups, iou_threshold) & is_listed
     return order[paddle.sort(ranks[is_kept])][:top_k]
 
@@ -105,7 +107,7 @@ def matrix_nms(
     check_shape(scores, "scores", batch, "classes", count)
     bboxes, scores, classes = bboxes.detach(), scores.detach(), scores.shape[1]
 
-    is_foreground = paddle.arange(classes).unsqueeze(1) != background_label
+    is_foreground = paddle.arange(classes, device=bboxes.place).unsqueeze(1) != background_label
     image, label, box = paddle.nonzero((scores > score_threshold) & is_foreground).unbind(1)
     score, group = scores[image, label, box], image * classes + label
     chosen = _best_of_each(group, score, nms_top_k)
@@ -119,7 +121,7 @@ def matrix_nms(
     kept = kept[_best_of_each(image[chosen[kept]], score[kept], keep_top_k)]
     image, label, box = (ids[chosen[kept]] for ids in (image, label, box))
     verdicts = paddle.stack([label.astype(score.dtype), score[kept]], axis=1)
-    counts = (image == paddle.arange(batch).unsqueeze(1)).sum(1)
+    counts = (image == paddle.arange(batch, device=bboxes.place).unsqueeze(1)).sum(1)
     return (
         paddle.concat([verdicts.astype(bboxes.dtype), bboxes[image, box]], axis=1),
         counts.astype("int32") if return_rois_num else None,
@@ -133,5 +135,7 @@ def _best_of_each(groups: Tensor, scores: Tensor, limit: int) -> Tensor:
     order = order[paddle.argsort(groups[order], stable=True)]
     if limit < 0:
         return order
-    ranks = paddle.arange(order.shape[0]) - paddle.searchsorted(groups[order], groups[order])
+    ranks = paddle.arange(order.shape[0], device=groups.place) - paddle.searchsorted(
+        groups[order], groups[order]
+    )
     return order[ranks < limit]

@@ -22,12 +22,14 @@ def _anchor_sizes(anchors: Sequence[int], x: Tensor, downsample_ratio: int) -> T
         raise invalid_argument(f"anchors must hold pairs (width, height), but is {anchors!r}.")
     if downsample_ratio <= 0:
         raise invalid_argument(f"downsample_ratio must be positive, but is {downsample_ratio}.")
-    return paddle.to_tensor(anchors, x.dtype).reshape([-1, 2]) / (_cells(x) * downsample_ratio)
+    return paddle.to_tensor(anchors, x.dtype, place=x.place).reshape([-1, 2]) / (
+        _cells(x) * downsample_ratio
+    )
 
 
 def _cells(x: Tensor) -> Tensor:
     """The (columns, rows) of a head."""
-    return paddle.to_tensor([x.shape[3], x.shape[2]], x.dtype)
+    return paddle.to_tensor([x.shape[3], x.shape[2]], x.dtype, place=x.place)
 
 
 def _predictions(x: Tensor, anchors: int, classes: int) -> Tensor:
@@ -41,10 +43,15 @@ def _predictions(x: Tensor, anchors: int, classes: int) -> Tensor:
 def _decode(predictions: Tensor, anchor_sizes: Tensor, scale_x_y: float) -> Tensor:
     """The predicted boxes, as shares of the image: [N, anchors * H * W, 4]."""
     rows, columns = predictions.shape[2:4]
-    ys, xs = paddle.meshgrid(*(paddle.arange(n, dtype=predictions.dtype) for n in (rows, columns)))
+    ys, xs = paddle.meshgrid(
+        *(
+            paddle.arange(n, dtype=predictions.dtype, device=predictions.place)
+            for n in (rows, columns)
+        )
+    )
     within = F.sigmoid(predictions[..., :2]) * scale_x_y - (scale_x_y - 1) / 2
     centres = (paddle.stack([xs, ys], axis=-1) + within) / paddle.to_tensor(
-        [columns, rows], xs.dtype
+        [columns, rows], xs.dtype, place=predictions.place
     )
     return corners(centres, predictions[..., 2:4].exp() * anchor_sizes[:, None, None]).flatten(1, 3)
 
@@ -162,7 +169,7 @@ def yolo_loss(
     predictions = widened(_predictions(x, len(anchor_mask), class_num))
     batch, depth, rows, columns, _ = predictions.shape
     check_shape(gt_box, "gt_box", batch, "B", 4)
-    gt_score = paddle.ones(gt_box.shape[:2]) if gt_score is None else gt_score
+    gt_score = paddle.ones(gt_box.shape[:2], device=x.place) if gt_score is None else gt_score
     check_shape(gt_label, "gt_label", *gt_box.shape[:2])
     check_shape(gt_score, "gt_score", *gt_box.shape[:2])
     head = widened(x.detach())
@@ -171,7 +178,7 @@ def yolo_loss(
         raise invalid_argument(
             f"anchor_mask {anchor_mask} must pick from {len(anchors) // 2} anchors."
         )
-    own = paddle.to_tensor(anchor_mask, "int64")
+    own = paddle.to_tensor(anchor_mask, "int64", place=x.place)
 
     centres, sizes = gt_box.detach().astype(head.dtype).split(2, axis=-1)
     is_real = (sizes >= 1e-6).all(-1, keepdim=True)
@@ -186,12 +193,12 @@ def yolo_loss(
     places = paddle.where(is_real, centres, 0.0) * _cells(head)
     cells = places.floor().minimum(_cells(head) - 1).clip(min=0)
     column, row = cells.astype("int64").unbind(-1)
-    answers = predictions[paddle.arange(batch).unsqueeze(1), slot, row, column]
+    answers = predictions[paddle.arange(batch, device=x.place).unsqueeze(1), slot, row, column]
 
     position = _cross_entropy(answers[..., :2], places - cells)
     size = (answers[..., 2:4] - (sizes / anchor_sizes[closest]).log()).abs()
     smoothing = min(1 / class_num, 1 / 40) if use_label_smooth else 0.0
-    is_class = gt_label.astype("int64").unsqueeze(-1) == paddle.arange(class_num)
+    is_class = gt_label.astype("int64").unsqueeze(-1) == paddle.arange(class_num, device=x.place)
     targets = is_class.astype(head.dtype) * (1 - 2 * smoothing) + smoothing
     # Small boxes count for more.
     per_box = (position + size).sum(-1) * (2 - sizes.prod(-1))
@@ -200,7 +207,7 @@ def yolo_loss(
     # A prediction's duty is its box's weight, 0 to be empty, or -1 to be left alone. Boxes that
     # are no task here go to a spare last column.
     duties = -(overlaps > ignore_thresh).astype(head.dtype)
-    duties = paddle.concat([duties, paddle.zeros([batch, 1], head.dtype)], axis=1)
+    duties = paddle.concat([duties, paddle.zeros([batch, 1], head.dtype, device=x.place)], axis=1)
     spots = paddle.where(is_task, (slot * rows + row) * columns + column, depth * rows * columns)
     duties = _C.put_along_axis(duties, spots, weights, 1, "assign")[:, :-1]
     logits = predictions[..., _OBJECT].flatten(1)

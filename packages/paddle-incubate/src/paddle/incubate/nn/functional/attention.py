@@ -37,7 +37,7 @@ def _present(lengths: Tensor, name: str, x: Tensor, extra: int = 0) -> Tensor:
         raise invalid_argument(
             f"{name} must lie in [0, {tokens - extra}], but is {lengths.tolist()}."
         )
-    return paddle.arange(tokens)[:, None] < ends
+    return paddle.arange(tokens, device=ends.place)[:, None] < ends
 
 
 @op
@@ -149,7 +149,11 @@ def masked_multihead_attention(
         table = tensor(rotary_tensor, "rotary_tensor")
         check_shape(table, "rotary_tensor", 2, batch, 1, None, width)
         if table.shape[3] > 1:
-            rows = paddle.to_tensor(steps, "int64").clip(min=0).reshape([1, batch, 1, 1, 1])
+            rows = (
+                paddle.to_tensor(steps, "int64", place=x.place)
+                .clip(min=0)
+                .reshape([1, batch, 1, 1, 1])
+            )
             table = paddle.take_along_axis(table, rows, 3)
         query, key = (
             rotate(each, table[0], table[1], use_neox_rotary_style, rotary_emb_dims)

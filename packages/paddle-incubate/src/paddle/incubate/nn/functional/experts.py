@@ -56,7 +56,9 @@ def fused_ec_moe(
         return x.clone()
     chosen = paddle.topk(gate, tokens // _TOKENS_PER_CHOICE, 1)[1]
     weights = F.softmax(gate).take_along_axis(chosen, 1).transpose([2, 0, 1]).flatten(1)
-    rows = (chosen.transpose([2, 0, 1]) + paddle.arange(batch)[:, None] * tokens).flatten(1)
+    rows = (
+        chosen.transpose([2, 0, 1]) + paddle.arange(batch, device=x.place)[:, None] * tokens
+    ).flatten(1)
     flat = x.flatten(0, 1)
     outputs = activate(flat[rows] @ bmm0_weight + bmm0_bias, act_type) @ bmm1_weight + bmm1_bias
     return flat.index_add(rows.flatten(), 0, (outputs * weights[..., None]).flatten(0, 1)).reshape(

@@ -149,7 +149,9 @@ def fused_multi_transformer(
             else per_sequence(seq_lens, "seq_lens", batch)
         )
     elif seq_lens is not None:
-        present = (paddle.arange(tokens) < seq_lens.reshape([batch, 1])).astype(x.dtype)
+        present = (paddle.arange(tokens, device=x.place) < seq_lens.reshape([batch, 1])).astype(
+            x.dtype
+        )
 
     def norm(y: Tensor, scale: Tensor | None, bias: Tensor | None, before: bool) -> Tensor:
         if before != pre_layer_norm:

@@ -69,7 +69,7 @@ def _blocks(table: Tensor, sequence: int, length: int, cache: Tensor) -> Tensor:
 def _extend(cache: Tensor, blocks: Tensor, start: int, new: Tensor) -> Tensor:
     """Store [1, heads, tokens, width] from position `start` on, and return all that is stored."""
     size, end = cache.shape[2], start + new.shape[2]
-    positions = paddle.arange(start, end)
+    positions = paddle.arange(start, end, device=cache.place)
     cache.transpose([0, 2, 1, 3])[blocks[positions // size], positions % size] = new[0].transpose(
         [1, 0, 2]
     )
@@ -191,7 +191,7 @@ def block_multihead_attention(
     }
     packed = plus(dequantize(qkv, qkv_out_scale, compute_dtype), qkv_bias)
     heads = split_heads(packed[None], key_heads, width)
-    result = paddle.empty([len(qkv), heads[0].shape[1] * width], packed.dtype)
+    result = paddle.empty([len(qkv), heads[0].shape[1] * width], packed.dtype, device=qkv.place)
     for i, blocks in tables.items():
         rows = slice(sum(counts[:i]), sum(counts[: i + 1]))
         query, key, value = (each[:, :, rows] for each in heads)

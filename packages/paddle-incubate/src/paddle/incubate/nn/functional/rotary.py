@@ -46,7 +46,7 @@ def _given(table: Tensor, name: str, width: int) -> Tensor:
 
 def _computed(positions: Tensor, width: int, base: float, halves: bool) -> list[Tensor]:
     # In float32, the angle at position 100,000 would be off by a hundredth.
-    rates = base ** (paddle.arange(0, width - 1, 2, "float64") / -width)
+    rates = base ** (paddle.arange(0, width - 1, 2, "float64", device=positions.place) / -width)
     angles = positions.astype("float64")[..., None] * rates
     return [spread(angles.cos(), halves), spread(angles.sin(), halves)]
 
@@ -90,14 +90,16 @@ def fused_rotary_position_embedding(
     if position_ids is not None:
         check_shape(position_ids, "position_ids", None, tokens)
     if sin is None and cos is None:
-        positions = paddle.arange(tokens)[None] if position_ids is None else position_ids
+        positions = (
+            paddle.arange(tokens, device=q.place)[None] if position_ids is None else position_ids
+        )
         tables = _computed(positions, width, rotary_emb_base, halves)
     elif sin is None or cos is None:
         raise invalid_argument("sin and cos must be given together.")
     else:
         tables = [_given(cos, "cos", width), _given(sin, "sin", width)]
         if position_ids is not None:
-            rows = paddle.arange(tables[0].shape[0])[:, None]
+            rows = paddle.arange(tables[0].shape[0], device=q.place)[:, None]
             tables = [table[rows, position_ids] for table in tables]
         elif (known := min(table.shape[1] for table in tables)) < tokens:
             raise invalid_argument(f"sin and cos cover {known} positions, but q has {tokens}.")

@@ -11,7 +11,7 @@ from paddle._errors import invalid_argument
 from paddle.framework import mode
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, gpu_name
 from paddle.nn.layer._base.traversal import Traversal
 
 if TYPE_CHECKING:
@@ -53,8 +53,6 @@ class Conversion(Traversal):
     ) -> Self:
         place = None if device is None else device_name(device)
         kind = None if dtype is None else as_dtype(dtype)
-        if place is not None:
-            _C.empty([0], DType.FLOAT32, place)  # Refuse a missing device before any change.
         for layer in self.sublayers(include_self=True):
             if isinstance(layer, excluded):
                 continue
@@ -194,15 +192,14 @@ class Conversion(Traversal):
         """Move the parameters and buffers to a GPU.
 
         Args:
-            device: The GPU's number or place; by default the first.
+            device: The GPU's number or place; by default the current GPU.
 
         Examples:
             >>> layer = nn.Linear(2, 2)
             >>> if paddle.is_compiled_with_cuda():
             ...     layer = layer.cuda()
         """
-        numbered = device is None or isinstance(device, int)
-        return self._to_impl(f"gpu:{device or 0}" if numbered else device)  # type: ignore[arg-type]
+        return self._to_impl(gpu_name(device, "Layer.cuda"))
 
     def type(self, dst_type: DTypeLike) -> Self:
         """PyTorch's spelling of `astype`.

@@ -53,7 +53,8 @@ class RNNCellBase(Layer):
             >>> list(nn.GRUCell(2, 3).get_initial_states(paddle.ones([5, 2])).shape)
             [5, 3]
         """
-        batch = size_of(flatten(batch_ref)[0], batch_dim_idx)
+        reference = flatten(batch_ref)[0]
+        batch = size_of(reference, batch_dim_idx)
 
         def make(shapes: Any, dtypes: Any) -> Any:
             if not is_sequence(shapes):
@@ -63,7 +64,9 @@ class RNNCellBase(Layer):
                 return {k: make(v, dtypes[k] if nested else dtypes) for k, v in shapes.items()}
             if not any(map(is_sequence, shapes)):
                 sizes = shapes[1:] if shapes and shapes[0] == -1 else shapes
-                return paddle.full([batch, *sizes], init_value, flatten(dtypes)[0])
+                return paddle.full(
+                    [batch, *sizes], init_value, flatten(dtypes)[0], device=reference.place
+                )
             each = dtypes if is_sequence(dtypes) else [dtypes] * len(shapes)
             states = [make(*pair) for pair in zip(shapes, each, strict=True)]
             return getattr(shapes, "_make", type(shapes))(states)

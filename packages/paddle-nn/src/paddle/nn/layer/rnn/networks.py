@@ -128,7 +128,11 @@ class RNNBase(LayerList):
         count = self.num_layers * self.num_directions
         widths = (self.proj_size or self.hidden_size, self.hidden_size)[: self.state_components]
         shapes = [[count, size_of(x, 1), width] for width in widths]
-        states = [paddle.zeros(s, x.dtype) for s in shapes] if given is None else flatten(given)
+        states = (
+            [paddle.zeros(s, x.dtype, device=x.place) for s in shapes]
+            if given is None
+            else flatten(given)
+        )
         actual = [list(state.shape) for state in states]
         if len(actual) != len(shapes) or not all(map(may_match, actual, shapes)):
             raise invalid_argument(f"initial_states must have the shapes {shapes}, not {actual}.")

@@ -127,7 +127,10 @@ class MultiHeadAttention(Layer):
         if value is not None:
             return self.Cache(key, value)
         shape = [size_of(key, 0), self.num_heads, 0, self.head_dim]
-        return self.Cache(paddle.zeros(shape, key.dtype), paddle.zeros(shape, key.dtype))
+        return self.Cache(
+            paddle.zeros(shape, key.dtype, device=key.place),
+            paddle.zeros(shape, key.dtype, device=key.place),
+        )
 
     def forward(
         self,

@@ -75,7 +75,7 @@ class ArrayPicture(Picture[Array]):
 
     def _as_tensor(self, compute: Callable[[Tensor], Tensor]) -> Array:
         floats = self._pixels.astype(np.promote_types(self.image.dtype, np.float32))
-        batch = paddle.to_tensor(floats.transpose(2, 0, 1)[None])
+        batch = paddle.to_tensor(floats.transpose(2, 0, 1)[None], place="cpu")
         return self._restore(compute(batch).numpy()[0].transpose(1, 2, 0))
 
     def crop(self, top: int, left: int, height: int, width: int) -> Array:
@@ -124,7 +124,7 @@ class ArrayPicture(Picture[Array]):
             raise _only_in_opencv(interpolation)
 
         def compute(batch: Tensor) -> Tensor:
-            outside = paddle.to_tensor(colour, batch.dtype).reshape([-1, 1, 1])
+            outside = paddle.to_tensor(colour, batch.dtype, batch.place).reshape([-1, 1, 1])
             return sample(batch - outside, matrix, size, interpolation) + outside
 
         return self._as_tensor(compute)

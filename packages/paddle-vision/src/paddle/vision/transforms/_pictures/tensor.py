@@ -28,7 +28,9 @@ def sample(images: Tensor, matrix: Matrix, size: Size, interpolation: str) -> Te
     ys, xs = np.indices(size) + 0.5
     points = np.stack([xs, ys, np.ones(size)], axis=-1) @ matrix.T
     grid = points[..., :2] / points[..., 2:] * 2 / [images.shape[3], images.shape[2]] - 1
-    grids = paddle.to_tensor(grid, images.dtype).expand([images.shape[0], *grid.shape])
+    grids = paddle.to_tensor(grid, images.dtype, place=images.place).expand(
+        [images.shape[0], *grid.shape]
+    )
     mode = one_of(interpolation, ("nearest", "bilinear"), "interpolation")
     return F.grid_sample(images, grids, mode, align_corners=False)
 
@@ -56,7 +58,9 @@ class TensorPicture(Picture[Tensor]):
         return (batch if self.image.ndim == 4 else batch.squeeze(0)).astype(self.image.dtype)
 
     def _colour(self, fill: Fill, like: Tensor) -> Tensor:
-        return paddle.to_tensor(per_channel(fill, self._channels), like.dtype).reshape([-1, 1, 1])
+        return paddle.to_tensor(
+            per_channel(fill, self._channels), like.dtype, place=like.place
+        ).reshape([-1, 1, 1])
 
     def crop(self, top: int, left: int, height: int, width: int) -> Tensor:
         return self.image[..., top : top + height, left : left + width]
@@ -75,7 +79,7 @@ class TensorPicture(Picture[Tensor]):
         result = self.image
         for axis, sides in ((-2, (top, bottom)), (-1, (left, right))):
             sources = np.pad(np.arange(result.shape[axis]), sides, mode)  # type: ignore[call-overload]
-            result = result.index_select(paddle.to_tensor(sources), axis)
+            result = result.index_select(paddle.to_tensor(sources, place=result.place), axis)
         return result
 
     def resize(self, size: Size, interpolation: str) -> Tensor:
@@ -83,7 +87,9 @@ class TensorPicture(Picture[Tensor]):
 
     def erase(self, rows: slice, columns: slice, value: Any, inplace: bool) -> Tensor:
         result = self.image if inplace else self.image.clone()
-        result[..., rows, columns] = paddle.to_tensor(value).astype(result.dtype)
+        result[..., rows, columns] = paddle.to_tensor(value, place=result.place).astype(
+            result.dtype
+        )
         return result
 
     def warp(self, matrix: Matrix, size: Size, interpolation: str, fill: Fill) -> Tensor:

@@ -12,6 +12,7 @@ from paddle import _C, Tensor
 from paddle._arguments import one_of
 from paddle._errors import invalid_argument
 from paddle._typing import Array
+from paddle.framework.place import device_name
 from paddle.vision.transforms._pictures import AnyImage, picture
 
 __all__ = ["normalize", "to_tensor"]
@@ -42,9 +43,10 @@ def to_tensor(pic: AnyImage, data_format: str = "CHW") -> Tensor:
     if pixels.dtype == np.uint8:
         scaled = pixels.astype(np.float32, order="C")
         scaled /= 255
-        return _C.from_array(scaled, copy=False)
-    # A tensor would read 16-bit pixels as bfloat16.
-    return _C.from_array(pixels.astype(np.int32) if pixels.dtype.name == "uint16" else pixels)
+        image = _C.from_array(scaled, copy=False)
+    else:  # A tensor would read 16-bit pixels as bfloat16.
+        image = _C.from_array(pixels.astype(np.int32) if pixels.dtype.name == "uint16" else pixels)
+    return _C.to_device(image, device_name(None))
 
 
 @overload

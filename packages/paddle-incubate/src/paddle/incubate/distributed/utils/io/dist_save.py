@@ -41,7 +41,7 @@ def save_for_auto_inference(path_prefix: str, dist_model: Layer, cvt2cpu: bool =
     Args:
         path_prefix: The file's path without that suffix.
         dist_model: This rank's model.
-        cvt2cpu: A hint, since all is in host memory.
+        cvt2cpu: A hint, since a file names no device.
 
     Examples:
         >>> from paddle.incubate.distributed.utils.io import save_for_auto_inference
