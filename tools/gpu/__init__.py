@@ -1,0 +1,1 @@
+"""Tools that test the CUDA back end."""

@@ -1,0 +1,75 @@
+#include "memory.h"
+
+#include <sys/mman.h>
+
+#include <cinttypes>
+#include <cstring>
+#include <map>
+
+#include "api.h"
+
+namespace sim {
+namespace {
+
+// The driver promises this alignment and no more.
+constexpr uint64_t kAlignment = 256;
+// Keeps the addresses after an allocation from belonging to another.
+constexpr uint64_t kGap = 1 << 20;
+
+auto& allocations = *new std::map<uint64_t, Allocation>;
+
+std::byte* map_pages(uint64_t size, int protection) {
+  void* pages = mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require(pages != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY);
+  return static_cast<std::byte*>(pages);
+}
+
+}  // namespace
+
+const Allocation& allocate(int device, uint64_t size) {
+  std::byte* bytes = map_pages(size, PROT_READ | PROT_WRITE);
+  std::memset(bytes, kGarbage, size);
+  const auto address = reinterpret_cast<uint64_t>(
+      device == kHost ? bytes : map_pages(size + kGap, PROT_NONE) + kAlignment);
+  return allocations[address] = {address, size, bytes, device};
+}
+
+void release(const Allocation& allocation) {
+  const auto [address, size, bytes, device] = allocation;
+  munmap(bytes, size);
+  if (device != kHost) munmap(reinterpret_cast<void*>(address - kAlignment), size + kGap);
+  allocations.erase(address);
+}
+
+uint64_t allocated_bytes(int device) {
+  uint64_t total = 0;
+  for (const auto& [address, allocation] : allocations) {
+    if (allocation.device == device) total += allocation.size;
+  }
+  return total;
+}
+
+const Allocation* find_allocation(uint64_t address) {
+  const auto after = allocations.upper_bound(address);
+  if (after == allocations.begin()) return nullptr;
+  const Allocation& allocation = std::prev(after)->second;
+  return allocation.holds(address, 1) ? &allocation : nullptr;
+}
+
+std::byte* resolve(int device, uint64_t address, uint64_t size) {
+  const Allocation* allocation = find_allocation(address);
+  const char* problem = "lie in no allocation";
+  if (allocation && !allocation->holds(address, size)) {
+    problem = "pass the end of their allocation";
+  } else if (allocation && allocation->device != device && allocation->device != kHost) {
+    problem = "belong to another device";
+  } else if (allocation) {
+    return allocation->at(address);
+  }
+  char reason[128];
+  std::snprintf(reason, sizeof reason, "%" PRIu64 " bytes at %#" PRIx64 " %s", size, address,
+                problem);
+  throw Error<CUresult>{CUDA_ERROR_ILLEGAL_ADDRESS, reason};
+}
+
+}  // namespace sim
