@@ -122,3 +122,16 @@ def test_setup_builds_a_module(tmp_path):
     script = "import mine, paddle; print(mine.cube(paddle.to_tensor(2.0)).item())"
     found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=os.environ)
     assert found.strip() == b"8.0"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "paddle.utils.cpp_extension.CppExtension(['a.cc'])",
+        "from paddle.utils.cpp_extension.cpp_extension import BuildExtension",
+    ],
+)
+def test_setuptools_is_usable_after_pip_was_imported(tmp_path, use):
+    (tmp_path / "pip.py").touch()  # Setuptools reacts to the name alone.
+    script = f"import paddle, pip; {use}; import setuptools as s; print(s.Extension('a', []).name)"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"a"

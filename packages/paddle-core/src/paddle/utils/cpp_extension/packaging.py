@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,16 @@ globals().update({{name: value for name, value in vars(_library).items() if name
 '''
 
 
+def _setuptools(module: str = "setuptools") -> Any:
+    # Before Python 3.12, importing pip masks the finder of setuptools' own distutils, and importing
+    # setuptools then fails. PaddleNLP imports them in that order, which upstream allows by loading
+    # setuptools with `paddle`.
+    if "setuptools" not in sys.modules:
+        finder = getattr(sys.modules.get("_distutils_hack"), "DISTUTILS_FINDER", None)
+        getattr(finder, "__dict__", {}).pop("spec_for_distutils", None)
+    return try_import(module)
+
+
 def CppExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
     """Some C++ files, for the `ext_modules` of `setup`.
 
@@ -41,7 +52,7 @@ def CppExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
         kwargs["extra_compile_args"] = list(flags.get("cxx", ()))
     name = kwargs.pop("name", None) or ""
     files = [sources] if isinstance(sources, str) else list(sources)
-    return try_import("setuptools").Extension(name, files, *args, **kwargs)
+    return _setuptools().Extension(name, files, *args, **kwargs)
 
 
 def CUDAExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
@@ -67,7 +78,7 @@ def _write_module(library: str) -> str:
 
 
 def _build_command() -> type:
-    base: Any = try_import("setuptools.command.build_ext").build_ext
+    base: Any = _setuptools("setuptools.command.build_ext").build_ext
 
     class BuildExtension(base):  # type: ignore[misc]
         def build_extension(self, ext: Any) -> None:
@@ -107,4 +118,4 @@ def setup(**attr: Any) -> None:
         extension.name = (extension.name or attr["name"]) + _LIBRARY_SUFFIX
     commands = {"build_ext": _build_command(), **attr.get("cmdclass", {})}
     attr = {"py_modules": [], **attr, "ext_modules": extensions, "cmdclass": commands}
-    try_import("setuptools").setup(**attr)
+    _setuptools().setup(**attr)
