@@ -1,7 +1,7 @@
 """Runs a command with a simulated GPU: `python -m gpu.simulate COMMAND...`.
 
 NVIDIA's real compiler turns the kernels into PTX. The library built from `simulator/` interprets
-that on the CPU, and stands in for the driver, cuBLASLt and cuDNN. It reads these variables:
+that on the CPU, and stands in for the driver, cuBLASLt, cuDNN and NCCL. It reads these variables:
 
     GPU_SIMULATOR_MEMORY   the bytes of memory of each of its two devices
     GPU_SIMULATOR_REFUSE   1 makes cuBLASLt and cuDNN offer no algorithm
@@ -22,8 +22,9 @@ BUILD = SOURCES.parents[2] / "build"
 WHEELS = BUILD / "nvidia"
 CUDA = WHEELS / "nvidia" / "cu13"
 CUDNN = WHEELS / "nvidia" / "cudnn"
+NCCL = WHEELS / "nvidia" / "nccl"
 LIBRARY = BUILD / "gpu-simulator" / "libcuda.so.1"
-ALIASES = ("libcublasLt.so.13", "libcudnn.so.9")
+ALIASES = ("libcublasLt.so.13", "libcudnn.so.9", "libnccl.so.2")
 PINS = {
     "nvidia-cuda-nvrtc": "13.0.88",
     "nvidia-cuda-runtime": "13.0.96",
@@ -39,7 +40,7 @@ FLAGS = (
     *("-ffp-contract=off", "-frounding-math", "-fno-math-errno"),
 )
 # These only check arguments or parse text; not optimising them shortens the build.
-UNOPTIMISED = {"api", "body", "cudnn", "driver", "module", "stream"}
+UNOPTIMISED = {"api", "cudnn", "driver", "module", "nccl", "stream"}
 
 
 def unpack_wheels() -> None:
@@ -70,7 +71,7 @@ def compile_source(source: Path) -> Path:
     result = LIBRARY.with_name(f"{source.stem}-{digest.hexdigest()[:12]}.o")
     if not result.exists():
         partial = result.with_suffix(".partial")
-        includes = [f"-isystem{folder / 'include'}" for folder in (CUDA, CUDNN)]
+        includes = [f"-isystem{folder / 'include'}" for folder in (CUDA, CUDNN, NCCL)]
         subprocess.run(["g++", *flags, *includes, "-c", source, "-o", partial], check=True)
         partial.replace(result)
     return result

@@ -30,6 +30,13 @@ def test_a_raw_loop_on_a_strided_tensor(ops, dtype):
     np.testing.assert_allclose(ops.cube(paddle.to_tensor(values).T).numpy(), expected, 1e-15)
 
 
+@pytest.mark.gpu
+def test_the_tensors_of_a_gpu_make_a_round_trip(ops):
+    x = paddle.to_tensor([1.0, 2.0], place="gpu", stop_gradient=False)
+    (y := ops.cube(x)).sum().backward()
+    assert y.is_cuda and y.tolist() == [1, 8] and x.grad.is_cuda and x.grad.tolist() == [3, 12]
+
+
 def test_first_and_second_derivatives(ops):
     assert gradcheck(ops.cube, paddle.randn([2, 3]), order=2)
 

@@ -1,5 +1,6 @@
 """Trains one model in several parallel ways, each of which must give the serial losses."""
 
+import os
 import sys
 
 import numpy as np
@@ -14,6 +15,7 @@ from paddle.distributed.sharding import group_sharded_parallel, save_group_shard
 from paddle.nn import functional as F
 
 rank, size = dist.get_rank(), dist.get_world_size()
+paddle.set_device(os.environ.get("JOB_DEVICE", "cpu"))
 paddle.seed(0)
 BATCHES = [(paddle.randint(12, shape=[8]), paddle.randint(12, shape=[8])) for _ in range(5)]
 

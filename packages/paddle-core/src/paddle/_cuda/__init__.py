@@ -17,8 +17,8 @@ _outcome: tuple[int, str] | None = None
 
 
 def _cache_folder() -> str:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.environ.get("PADDLE_CUDA_CACHE", os.path.join(home, "paddle", "kernels"))
+    home = os.path.expanduser(os.environ.get("PADDLE_CACHE_HOME") or "~/.cache/paddle")
+    return os.environ.get("PADDLE_CUDA_CACHE", os.path.join(home, "kernels"))
 
 
 def _configure() -> None:

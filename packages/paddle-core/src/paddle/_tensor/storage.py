@@ -225,7 +225,8 @@ class Storage(_C.TensorBase):
         if self._is_initialized() and self.shape == other.shape:
             _C.set_value(self, other)
         else:
-            _C.set_data(self, _C.clone(_C.detach(other)))
+            home = other._device if self._device == "meta" else self._device
+            _C.set_data(self, _C.clone(_C.to_device(_C.detach(other), home)))
         return self
 
     def fill_(self: Tensor, value: Number | Tensor) -> Tensor:
