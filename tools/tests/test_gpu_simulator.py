@@ -10,9 +10,8 @@ import sys
 
 import numpy as np
 import pytest
-from scipy import special
-
 from gpu import simulate
+from scipy import special
 
 pytestmark = pytest.mark.skipif(
     not simulate.WHEELS.exists(),
