@@ -36,6 +36,7 @@ file(GLOB native_sources CONFIGURE_DEPENDS
      csrc/backend/cpu/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS csrc/python/*.cpp)
 file(GLOB simd_sources CONFIGURE_DEPENDS csrc/backend/cpu/simd/*.cpp)
+file(GLOB cuda_sources CONFIGURE_DEPENDS csrc/backend/cuda/*.cpp)
 
 pybind11_add_module(_C ${native_sources} ${binding_sources})
 target_link_libraries(_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -57,5 +58,25 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c
                       -mprefer-vector-width=512)
 endif()
+
+# The GPU's kernels travel as text, which NVRTC compiles on first use. No CUDA toolkit is needed.
+file(GLOB_RECURSE device_texts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/csrc
+     csrc/backend/cuda/device/* csrc/ops/*_math.h csrc/fused/*_math.h)
+list(APPEND device_texts core/small_float.h ops/formula.h ops/functor.h ops/functors.def ops/modes.h
+     fused/cell.h fused/tap.h fused/update_rule.h fused/window.h)
+foreach(name IN LISTS device_texts)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS csrc/${name})
+  file(READ csrc/${name} text)
+  string(REPLACE "backend/cuda/device/std/" "" name ${name})
+  string(APPEND embedded "{\"${name}\", R\"text(${text})text\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/device_texts.inc CONTENT "@embedded@" @ONLY)
+
+# Their host side is many small files, whose headers would take most of the time to compile.
+add_library(cuda OBJECT ${cuda_sources})
+set_target_properties(cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+target_include_directories(cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_compile_options(cuda PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(_C PRIVATE cuda)
 
 install(TARGETS _C DESTINATION paddle)

@@ -14,6 +14,15 @@ SOURCE_ROOTS = list(Path(__file__).parent.glob("packages/*/src"))
 EXAMPLE_NAMES = {"np": "numpy", "paddle": "paddle", "nn": "paddle.nn", "F": "paddle.nn.functional"}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--device", default="cpu", help="the default device of every test")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not importlib.import_module("paddle").cuda.is_available():
+        pytest.skip("needs a GPU; `hatch run simulate` has a simulated one")
+
+
 def module_name(path):
     """The name that a source file or directory is imported by; None for any other path."""
     for root in SOURCE_ROOTS:
@@ -52,9 +61,12 @@ def _prepare_example(request):
 
 
 @pytest.fixture(autouse=True)
-def _restore_global_state():
+def _restore_global_state(pytestconfig):
+    if (device := pytestconfig.getoption("device")) != "cpu":
+        importlib.import_module("paddle").set_device(device)
     yield
     if "paddle._C" in sys.modules:
+        sys.modules["paddle"].set_device("cpu")
         sys.modules["paddle"].set_default_dtype("float32")
         sys.modules["paddle"].disable_static()
         sys.modules["paddle.framework.mode"].set_dispatcher(None)

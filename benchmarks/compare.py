@@ -13,20 +13,25 @@ import subprocess
 import sys
 import time
 
-from suite.frameworks import FRAMEWORKS
+from suite.frameworks import FRAMEWORKS, ON_GPU, make
 from suite.workloads import OTHERS, REFERENCE, WORKLOADS
 
 
 def median_milliseconds(framework: str, workload: str, seconds: float) -> float:
-    step = WORKLOADS[workload](FRAMEWORKS[framework]())
+    fw = make(framework)
+    step = WORKLOADS[workload](fw)
+    burst = 10 if fw.is_gpu else 1  # Lets the host run ahead of the device, as it does in training.
     for _ in range(3):
         result = step()
     durations: list[float] = []
     deadline = time.perf_counter() + seconds
     while len(durations) < 3 or time.perf_counter() < deadline:
+        fw.synchronize()
         start = time.perf_counter()
-        result = step()
-        durations.append(time.perf_counter() - start)
+        for _ in range(burst):
+            result = step()
+        fw.synchronize()
+        durations.append((time.perf_counter() - start) / burst)
     if not math.isfinite(float(result.detach().sum())):
         raise FloatingPointError(f"the result of {workload} is not finite")
     return statistics.median(durations) * 1e3
@@ -68,12 +73,16 @@ def main() -> None:
         help="starts a Python that has PyTorch (default: this one)",
     )
     parser.add_argument("--others", action="store_true", help="the workloads beyond the reference")
-    parser.add_argument(
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--gpu", action="store_true", help="larger sizes, mostly in bfloat16")
+    mode.add_argument(
         "--compiled", action="store_true", help="to_static, beside ONNX Runtime in inference"
     )
     parser.add_argument("--rounds", type=int, default=2, help="turns; the best of each side counts")
     parser.add_argument("--chart", metavar="FILE", help="also draw the speed-ups, as SVG or PNG")
-    parser.add_argument("--only", choices=FRAMEWORKS, help="time one framework, in this process")
+    parser.add_argument(
+        "--only", choices=FRAMEWORKS | ON_GPU, help="time one framework, in this process"
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in WORKLOADS]:
         parser.error(f"no workload is called {unknown[0]!r}; choose from {', '.join(WORKLOADS)}")
@@ -85,6 +94,8 @@ def main() -> None:
 
     print(f"{'workload':<18}{'Paddle ms':>12}{'peer ms':>12}{'speed-up':>10}")
     frameworks = ("compiled", "onnxruntime") if options.compiled else ("paddle", "torch")
+    if options.gpu:
+        frameworks = tuple(ON_GPU)
     sides, ratios = list(zip(([sys.executable], options.torch_python), frameworks, strict=True)), []
     for name in names:
         times = [

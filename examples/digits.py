@@ -103,11 +103,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__ and __doc__.splitlines()[0])
     parser.add_argument("--epochs", type=int, default=20)
     parser.add_argument("--output", type=Path, default=Path("digits"), help="a directory")
+    parser.add_argument("--device", default="cpu", help="or gpu")
     options = parser.parse_args()
     if options.epochs < 1:
         parser.error(f"--epochs must be at least 1, but is {options.epochs}")
     options.output.mkdir(parents=True, exist_ok=True)
 
+    paddle.set_device(options.device)
     paddle.seed(1)
     random.seed(1)
     np.random.seed(1)  # The loader shuffles with NumPy's generator.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import importlib
 import io
 from collections.abc import Callable
@@ -19,6 +20,7 @@ class Framework(abc.ABC):
     spatial_suffix: str
     no_bias: dict[str, bool]
     batch_first: dict[str, bool]
+    is_gpu = False
 
     def __init__(self) -> None:
         self.lib: Any = importlib.import_module(self.name)
@@ -41,7 +43,20 @@ class Framework(abc.ABC):
     def for_inference(self, network: Any, inputs: Any) -> Callable[[], Any]:
         network = self.tuned(network)
         network.eval()
-        return self.lib.no_grad()(lambda: network(inputs))
+
+        def step() -> Any:
+            with self.mixed_precision():
+                return network(inputs)
+
+        return self.lib.no_grad()(step if self.is_gpu else lambda: network(inputs))
+
+    def mixed_precision(self) -> Any:
+        """A context in which a GPU computes in bfloat16."""
+        return contextlib.nullcontext()
+
+    def synchronize(self) -> None:
+        if self.is_gpu:
+            self.lib.cuda.synchronize()
 
     @property
     @abc.abstractmethod
@@ -136,16 +151,49 @@ class OnnxRuntime(Torch):
         return lambda: self.lib.from_numpy(session.run(None, feed)[0])
 
 
+class PaddleGpu(Paddle):
+    is_gpu = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        if not self.lib.cuda.is_available():
+            raise NotImplementedError("there is no GPU")
+        self.lib.set_device("gpu")
+
+    def mixed_precision(self) -> Any:
+        return self.lib.amp.auto_cast(dtype="bfloat16")
+
+
+class TorchGpu(Torch):
+    is_gpu = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        if not self.lib.cuda.is_available():
+            raise NotImplementedError("there is no GPU")
+        self.lib.backends.cudnn.benchmark = True
+
+    def tuned(self, network: Any) -> Any:
+        return super().tuned(network.cuda())
+
+    def tensor(self, array: npt.NDArray[Any]) -> Any:
+        return super().tensor(array).cuda()
+
+    def mixed_precision(self) -> Any:
+        return self.lib.autocast("cuda", self.lib.bfloat16)
+
+
 FRAMEWORKS: dict[str, type[Framework]] = {
     "paddle": Paddle,
     "torch": Torch,
     "compiled": Compiled,
     "onnxruntime": OnnxRuntime,
 }
+ON_GPU: dict[str, type[Framework]] = {"paddle-gpu": PaddleGpu, "torch-gpu": TorchGpu}
 
 
 def make(name: str) -> Framework:
     try:
-        return FRAMEWORKS[name]()
+        return (FRAMEWORKS | ON_GPU)[name]()
     except ModuleNotFoundError as error:
         raise NotImplementedError(f"{error.name} is not installed") from None  # asv's way to skip.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import importlib.metadata
 
-from .frameworks import FRAMEWORKS, make
+from .frameworks import FRAMEWORKS, ON_GPU, make
 from .networks import lenet, mlp
-from .workloads import WORKLOADS, training
+from .workloads import REFERENCE, WORKLOADS, training
 
 
 class Steps:
@@ -24,6 +24,29 @@ class Steps:
 
     def peakmem_step(self, workload: str, framework: str) -> None:
         self.step()
+
+
+class GpuSteps:
+    """Skipped where there is no GPU."""
+
+    params = (list(REFERENCE), list(ON_GPU))
+    param_names = ("workload", "framework")
+    timeout = 300
+
+    def setup(self, workload: str, framework: str) -> None:
+        self.fw = make(framework)
+        self.step = REFERENCE[workload](self.fw)
+        self.time_ten_steps(workload, framework)
+
+    def time_ten_steps(self, workload: str, framework: str) -> None:
+        for _ in range(10):
+            self.step()
+        self.fw.synchronize()
+
+    def track_peak_memory(self, workload: str, framework: str) -> int:
+        return self.fw.lib.cuda.max_memory_allocated()
+
+    track_peak_memory.unit = "bytes"
 
 
 class WholeSteps:

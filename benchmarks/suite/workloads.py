@@ -39,7 +39,8 @@ def small_ops(fw: Framework) -> Step:
 
 
 def matmul(fw: Framework) -> Step:
-    a, b = fw.normal(1024, 1024), fw.normal(1024, 1024)
+    size = 4096 if fw.is_gpu else 1024
+    a, b = fw.normal(size, size), fw.normal(size, size)
     return lambda: a @ b
 
 
@@ -57,8 +58,28 @@ def training(fw: Framework, network: Any, inputs: Any, labels: Any) -> Step:
     return step
 
 
+def mixed_training(fw: Framework, network: Any, inputs: Any, labels: Any) -> Step:
+    class Mixed(fw.layer_class):
+        def __init__(self) -> None:
+            super().__init__()
+            self.network = network
+
+        def forward(self, x: Any) -> Any:
+            with fw.mixed_precision():
+                return self.network(x)
+
+    return training(fw, Mixed() if fw.is_gpu else network, inputs, labels)
+
+
+def encoder_training(fw: Framework) -> Step:
+    depth, width, batch, length = (12, 768, 32, 512) if fw.is_gpu else (4, 256, 8, 128)
+    tokens, labels = fw.integers(VOCABULARY, batch, length), fw.integers(VOCABULARY, batch * length)
+    return mixed_training(fw, encoder(fw, depth, width), tokens, labels)
+
+
 def image_training(fw: Framework, network: Any) -> Step:
-    return training(fw, network, fw.normal(8, *IMAGE), fw.integers(IMAGE_CLASSES, 8))
+    batch = 128 if fw.is_gpu else 8
+    return mixed_training(fw, network, fw.normal(batch, *IMAGE), fw.integers(IMAGE_CLASSES, batch))
 
 
 def decoding(fw: Framework) -> Step:
@@ -90,11 +111,9 @@ REFERENCE: dict[str, Callable[[Framework], Step]] = {
     "train_lenet": lambda fw: training(
         fw, lenet(fw), fw.normal(64, 1, 28, 28), fw.integers(10, 64)
     ),
-    "train_resnet": lambda fw: image_training(fw, resnet(fw, 18)),
+    "train_resnet": lambda fw: image_training(fw, resnet(fw, 50 if fw.is_gpu else 18)),
     "train_mobilenet": lambda fw: image_training(fw, mobilenet(fw)),
-    "train_encoder": lambda fw: training(
-        fw, encoder(fw, 4, 256), fw.integers(VOCABULARY, 8, 128), fw.integers(VOCABULARY, 8 * 128)
-    ),
+    "train_encoder": encoder_training,
     "train_lstm": lambda fw: training(fw, lstm(fw), fw.normal(32, 50, 128), fw.integers(10, 32)),
     "infer_resnet50": lambda fw: fw.for_inference(resnet(fw, 50), fw.normal(1, *IMAGE)),
     "infer_mobilenet": lambda fw: fw.for_inference(mobilenet(fw), fw.normal(1, *IMAGE)),

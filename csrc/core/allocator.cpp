@@ -45,17 +45,6 @@ void* map_pages(size_t bytes) {
 
 void unmap_pages(void* pages, size_t bytes) { munmap(pages, bytes); }
 
-CachingAllocator& host_allocator() {
-  // Never destroyed: tensors may outlive the static objects.
-  static CachingAllocator* const allocator = [] {
-    const auto unlock = [] { host_allocator().mutex().unlock(); };
-    auto* made = new CachingAllocator({map_pages, unmap_pages});
-    pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
-    return made;
-  }();
-  return *allocator;
-}
-
 }  // namespace
 
 void* CachingAllocator::allocate(size_t bytes) {
@@ -114,12 +103,13 @@ CachingAllocator::Block* CachingAllocator::take_best_fit(size_t bytes) {
 
 CachingAllocator::Block* CachingAllocator::add_segment(size_t bytes) {
   // The unused segments are all too small; keeping them would let growing shapes pile them up.
-  release_unused_segments();
+  if (!source_.is_slow_to_release) release_unused_segments();
   const size_t size = std::max<size_t>(round_up(bytes, kHugePage), kSmallestSegment);
   void* data = source_.acquire(size);
   PD_CHECK_AS(ResourceExhausted, data, "out of memory: cannot allocate ", bytes, " bytes (",
               bytes / 0x1p30, " GiB), with ", stats_.allocated / 0x1p30, " GiB in use.");
   stats_.reserved += size;
+  stats_.peak_reserved = std::max(stats_.peak_reserved, stats_.reserved);
   forbid(data, size);
   return new Block{static_cast<char*>(data), size};
 }
@@ -147,9 +137,15 @@ void CachingAllocator::release_unused_segments() {
   }
 }
 
-CachingAllocator& allocator_for(Device device) {
-  PD_CHECK(device.is_cpu(), "cannot use the device ", device, ": this build has no CUDA back end.");
-  return host_allocator();
+CachingAllocator& host_allocator() {
+  // Never destroyed: tensors may outlive the static objects.
+  static CachingAllocator* const allocator = [] {
+    const auto unlock = [] { host_allocator().mutex().unlock(); };
+    auto* made = new CachingAllocator({map_pages, unmap_pages});
+    pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
+    return made;
+  }();
+  return *allocator;
 }
 
 }  // namespace pd

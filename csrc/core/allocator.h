@@ -13,6 +13,7 @@ struct MemoryStats {
   size_t allocated = 0;
   size_t peak_allocated = 0;
   size_t reserved = 0;
+  size_t peak_reserved = 0;
 };
 
 // Hands out the best-fitting part of large segments, and joins neighbours again when they are
@@ -26,6 +27,8 @@ class CachingAllocator {
   struct Source {
     void* (*acquire)(size_t bytes);
     void (*release)(void* segment, size_t bytes);
+    // Whether unused segments are kept until `empty_cache`, because releasing one has to wait.
+    bool is_slow_to_release = false;
   };
 
   explicit CachingAllocator(Source source) : source_(source) {}
@@ -65,7 +68,6 @@ class CachingAllocator {
   MemoryStats stats_;
 };
 
-// Raises if this build has no back end for the device.
-CachingAllocator& allocator_for(Device device);
+CachingAllocator& host_allocator();
 
 }  // namespace pd

@@ -20,7 +20,7 @@ Device parse_device(std::string_view name) {
 }
 
 std::string describe(Device device) {
-  if (device.type == DeviceType::CUDA) return "gpu:" + std::to_string(device.index);
+  if (device.is_gpu()) return "gpu:" + std::to_string(device.index);
   return device.is_cpu() ? "cpu" : "meta";
 }
 

@@ -15,6 +15,7 @@ struct Device {
   uint8_t index = 0;
 
   bool is_cpu() const { return type == DeviceType::CPU; }
+  bool is_gpu() const { return type == DeviceType::CUDA; }
   bool is_meta() const { return type == DeviceType::Meta; }
   friend bool operator==(Device, Device) = default;
 };

@@ -27,7 +27,7 @@ std::vector<Event>& ended = *new std::vector<Event>;  // Threads may outlive the
 int64_t now() {
   return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
 }
-int64_t allocated() { return allocator_for({}).stats().allocated; }
+int64_t allocated() { return host_allocator().stats().allocated; }
 
 int64_t thread_number() {
   static std::atomic<int64_t> count = 0;

@@ -2,10 +2,12 @@
 // `Kernel`; a back end plugs in by providing an implementation of each.
 #pragma once
 
+#include <optional>
 #include <tuple>
 #include <utility>
 
 #include "core/events.h"
+#include "core/gpu.h"
 #include "core/launch.h"
 
 namespace pd {
@@ -45,6 +47,9 @@ class Unlocked {
 
 }  // namespace detail
 
+// Whether a GPU's kernel needs all of its tensors on that GPU, or copes with any mixture.
+enum class Placement { Together, Anywhere };
+
 // Arguments are inputs first, then results. A kernel must accept empty tensors, and may raise.
 template <class... Args>
 class Kernel {
@@ -52,7 +57,8 @@ class Kernel {
   using Function = void (*)(typename Argument<Args>::Passed...);
   using Arguments = std::tuple<typename Argument<Args>::Kept...>;
 
-  explicit constexpr Kernel(const char* name) : name_(name) {}
+  explicit constexpr Kernel(const char* name, Placement placement = Placement::Together)
+      : name_(name), placement_(placement) {}
 
   void operator()(typename Argument<Args>::Passed... args) const {
     DeviceType device = DeviceType::CPU;
@@ -64,8 +70,9 @@ class Kernel {
     (for_each_tensor(args, survey), ...);
     if (device == DeviceType::Meta) return;
     const Function function = functions_[static_cast<int>(device)];
-    PD_CHECK_AS(NotFound, function, "there is no ", name_, " kernel for ", Device{device}, ".");
     if (launch_sink && launch_sink->take(keep(args...))) return;
+    if (device != DeviceType::CPU && !(function && is_placed(args...))) [[unlikely]]
+      return gpu::run_on_copies(*keep(args...), function != nullptr);
 
     Span span(name_, "Kernel");
     if (span) (for_each_tensor(args, [&](const Tensor& x) { span.add_shape(x.shape()); }), ...);
@@ -125,12 +132,24 @@ class Kernel {
     Arguments arguments;
   };
 
+  [[gnu::noinline]] bool is_placed(typename Argument<Args>::Passed... args) const {
+    std::optional<Device> shared;
+    bool is_shared = true;
+    const auto compare = [&](const Tensor& x) {
+      is_shared &= x.device() == shared.value_or(x.device());
+      shared = x.device();
+    };
+    if (placement_ == Placement::Together) (for_each_tensor(args, compare), ...);
+    return is_shared;
+  }
+
   static void note_writes(typename Argument<Args>::Passed... args) {
     const auto note = [](const Tensor& x) { x.storage()->note_write(); };
     ((Argument<Args>::kIsWritten ? for_each_tensor(args, note) : void()), ...);
   }
 
   const char* name_;
+  Placement placement_;
   Function functions_[kDeviceTypeCount] = {};
 };
 

@@ -1,6 +1,6 @@
 #include "core/storage.h"
 
-#include "core/allocator.h"
+#include "core/gpu.h"
 #include "core/launch.h"
 
 namespace pd {
@@ -13,8 +13,13 @@ constexpr int64_t kHeapLimit = 1024;
 
 Storage::Storage(int64_t bytes, Device device) : bytes_(bytes), device_(device) {
   if (device.is_meta()) return;
-  if (!device.is_cpu() || bytes > kHeapLimit) {
-    data_ = static_cast<std::byte*>(allocator_for(device).allocate(bytes > 0 ? bytes : 1));
+  if (device.is_gpu()) {
+    gpu::Memory memory = gpu::allocate(device, bytes);
+    data_ = static_cast<std::byte*>(memory.data);
+    owner_ = std::move(memory.owner);
+    source_ = Source::Gpu;
+  } else if (bytes > kHeapLimit) {
+    data_ = static_cast<std::byte*>(host_allocator().allocate(bytes));
     source_ = Source::Cache;
   } else if (bytes > static_cast<int64_t>(sizeof inline_)) {
     data_ = new std::byte[bytes];
@@ -35,7 +40,8 @@ Storage::~Storage() { release(); }
 
 void Storage::release() {
   if (source_ == Source::Heap) delete[] data_;
-  if (source_ == Source::Cache) allocator_for(device_).free(data_);
+  if (source_ == Source::Cache) host_allocator().free(data_);
+  if (source_ == Source::Gpu) owner_ = nullptr;
 }
 
 void Storage::withhold() {

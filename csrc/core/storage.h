@@ -27,6 +27,8 @@ class Storage {
   int64_t bytes() const { return bytes_; }
   Device device() const { return device_; }
   bool is_borrowed() const { return source_ == Source::Borrowed; }
+  // What keeps borrowed memory, or that of a GPU, alive.
+  const std::shared_ptr<void>& owner() const { return owner_; }
 
   // Gives up the memory, while a plan is recorded. It is then an error to ask for it.
   void withhold();
@@ -49,7 +51,7 @@ class Storage {
   std::shared_ptr<void> derived;
 
  private:
-  enum class Source : uint8_t { Inline, Heap, Cache, Borrowed, Withheld };
+  enum class Source : uint8_t { Inline, Heap, Cache, Gpu, Borrowed, Withheld };
 
   [[noreturn]] static void refuse_reading();
   void release();

@@ -133,7 +133,7 @@ bool may_overlap(const Tensor& a, const Tensor& b) {
 Device common_device(TensorSpan operands) {
   const Tensor* chosen = nullptr;
   for (const Tensor& operand : operands) {
-    if (!operand || (operand.ndim() == 0 && operand.device().is_cpu())) continue;
+    if (!operand || operand.device().is_cpu()) continue;
     if (operand.device().is_meta()) return operand.device();
     PD_CHECK(!chosen || chosen->device() == operand.device(), "the operands are on both ",
              chosen->device(), " and ", operand.device(), "; move them to one device.");

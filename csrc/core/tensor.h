@@ -126,7 +126,7 @@ struct Extent {
 Extent extent_of(const Geometry& geometry);
 bool may_overlap(const Tensor& a, const Tensor& b);
 
-// The one device that the operands are on. Absent ones and 0-d host tensors do not count.
+// The one device that the operands are on. Host tensors follow the others to a GPU.
 Device common_device(TensorSpan operands);
 inline Device common_device(std::initializer_list<Tensor> operands) {
   return common_device(TensorSpan(operands.begin(), operands.size()));

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "fused/dropout.h"
 #include "fused/kernels.h"
 #include "fused/softmax.h"
 #include "fused/support.h"
@@ -41,8 +42,7 @@ Tensors checked_operands(const Tensor& query, const Tensor& key, const Tensor& v
     PD_CHECK(broadcasts, "a mask of shape ", bias.shape(),
              " does not broadcast to [batch, heads, queries, keys], which is ", scores, ".");
   }
-  const DType dtype =
-      promote(computing_dtype(query), promote(computing_dtype(key), computing_dtype(value)));
+  const DType dtype = promote(kernel_dtype(query), promote(kernel_dtype(key), kernel_dtype(value)));
   return {cast(query, dtype), cast(key, dtype), cast(value, dtype),
           bias ? cast(bias, dtype) : bias};
 }
@@ -63,13 +63,16 @@ Tensor grouped_matmul(const Tensor& a, const Tensor& b) {
   return view(matmul(stacked, b), a.shape().with(3, b.size(3)));
 }
 
-Tensor dropout_factors(const Tensor& weights, const AttentionOptions& options) {
+Tensor dropped(const Tensor& weights, const AttentionOptions& options) {
   const int64_t keys = weights.size(3);
   const Dims padded = weights.shape().with(3, round_up(keys, kAttentionDropoutAlignment));
-  const Tensor kept = full(padded, 1, DType::Float32, weights.device());
-  kernels::dropout(kept, options.dropout_key, options.dropout, 1, kept);
   const double scale = options.dropout < 1 ? 1 / (1 - options.dropout) : 0;
-  return cast(slice(kept, 3, {0, keys}), weights.dtype()) * scale;
+  const auto drop = [&](const Tensor& x, double factor) {
+    return keyed_dropout(x, Layout::RowMajor, options.dropout_key, options.dropout, factor);
+  };
+  if (padded == weights.shape() && weights.dtype() != DType::Float64) return drop(weights, scale);
+  const Tensor kept = drop(full(padded, 1, DType::Float32, weights.device()), 1);
+  return weights * (cast(slice(kept, 3, {0, keys}), weights.dtype()) * scale);
 }
 
 Tensor decomposed_weights(const Tensors& operands, const AttentionOptions& options) {
@@ -89,7 +92,7 @@ Tensor decomposed_weights(const Tensors& operands, const AttentionOptions& optio
   } else {
     weights = softmax(scores, 3);
   }
-  return options.dropout > 0 ? weights * dropout_factors(weights, options) : weights;
+  return options.dropout > 0 ? dropped(weights, options) : weights;
 }
 
 Tensor decomposed_attention(const Tensors& operands, const AttentionOptions& options) {
@@ -145,8 +148,8 @@ Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, co
                  AttentionOptions options) {
   const Tensors operands = checked_operands(query, key, value, bias);
   complete(options, query, key);
-  const bool fuses = operands[0].dtype() == DType::Float32 && query.numel() > 0 &&
-                     value.numel() > 0 && !(bias && needs_grad(bias));
+  const bool fuses = operands[0].dtype() == DType::Float32 && !common_device(operands).is_gpu() &&
+                     query.numel() > 0 && value.numel() > 0 && !(bias && needs_grad(bias));
   return cast((fuses ? fused_attention : decomposed_attention)(operands, options), query.dtype());
 }
 

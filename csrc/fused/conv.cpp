@@ -84,7 +84,7 @@ Tensor run(bool is_transposed, const Tensor& x, const Tensor& weight, const Tens
            weight.shape(), " with groups=", geometry.groups, " takes ", inputs, ".");
   PD_CHECK(!bias || bias.shape() == Dims{outputs}, "the bias must have shape [", outputs,
            "], but has shape ", bias.shape(), ".");
-  const DType dtype = computing_dtype(x);
+  const DType dtype = kernel_dtype(x);
   return as_result(correlate(is_transposed, dense(x, dtype, kLayout), cast(weight, dtype),
                              dense(bias, dtype), geometry, join({x.size(0), outputs}, size)),
                    x.dtype());

@@ -1,4 +1,5 @@
 // The kernels under the fused operators. Every operand is dense, and images are channels-last.
+// On a GPU, activations and filters may be in a half format where float32 is named.
 #pragma once
 
 #include "fused/update_rule.h"
@@ -62,7 +63,10 @@ inline Kernel<In /*grad*/, In /*logits*/, In /*labels*/, int64_t, In /*normalize
 inline Kernel<In, In /*key*/, double /*p*/, double /*scale*/, Out> dropout{"dropout"};
 
 // For each parameter in turn: it, its gradient and its state, all float32 or all float64.
-inline Kernel<UpdateRule, Outs, std::span<const UpdateFactors>> optimizer_step{"optimizer_step"};
+// Nothing changes if the optional veto, a 0-d bool, is true. If there are powers, they are Adam's
+// beta1^t and beta2^t for each parameter, in its dtype, and the factors have yet to allow for them.
+inline Kernel<UpdateRule, Outs, std::span<const UpdateFactors>, In /*veto*/, TensorSpan /*powers*/>
+    optimizer_step{"optimizer_step"};
 
 }  // namespace kernels
 }  // namespace pd

@@ -37,8 +37,8 @@ Moments decomposed_moments(const Tensor& x) {
 }
 
 Moments batch_moments(const Tensor& x) {
-  if (x.dtype() != DType::Float32) return decomposed_moments(x);
-  const auto vector = [&] { return Tensor::empty({x.size(1)}, x.dtype(), x.device()); };
+  if (x.dtype() == DType::Float64) return decomposed_moments(x);
+  const auto vector = [&] { return Tensor::empty({x.size(1)}, DType::Float32, x.device()); };
   const Moments moments{vector(), vector()};
   kernels::channel_moments(x, moments.mean, moments.variance);
   return moments;
@@ -72,7 +72,7 @@ Tensor fused_batch_norm(const Tensors& inputs, const Moments& moments, bool is_f
       return differentiate(decomposition, c);
     }
     const Tensor x = dense(c.saved[0], kLayout);
-    const auto vector = [&] { return Tensor::empty(scale.shape(), x.dtype(), x.device()); };
+    const auto vector = [&] { return Tensor::empty(scale.shape(), scale.dtype(), x.device()); };
     Tensors grads{c.needs[0] ? Tensor::empty(x.shape(), x.dtype(), x.device(), kLayout) : Tensor(),
                   vector(), vector()};
     kernels::batch_norm_grad(dense(c.grad(), kLayout), x, mean, inv_std, scale, is_from_batch,
@@ -93,7 +93,7 @@ Tensor decomposed_layer_norm(const Tensors& inputs, double epsilon, bool is_cent
 Tensor fused_layer_norm(const Tensors& inputs, double epsilon, bool is_centred) {
   const Tensor &x = inputs[0], &weight = inputs[1], &bias = inputs[2];
   Tensor result = Tensor::empty(x.shape(), x.dtype(), common_device(inputs));
-  const Tensor moments = Tensor::empty({x.size(0), 2}, x.dtype(), result.device());
+  const Tensor moments = Tensor::empty({x.size(0), 2}, DType::Float32, result.device());
   kernels::layer_norm(x, weight, bias, epsilon, is_centred, result, moments);
   if (!any_needs_grad(inputs)) return result;
   record("layer_norm", inputs, {result}, {x, weight, bias, moments}, [=](const GradContext& c) {
@@ -102,10 +102,8 @@ Tensor fused_layer_norm(const Tensors& inputs, double epsilon, bool is_centred) 
           [&](const Tensors& in) { return decomposed_layer_norm(in, epsilon, is_centred); }, c);
     }
     const Tensor& x = c.saved[0];
-    const auto make = [&](const Dims& shape) {
-      return Tensor::empty(shape, x.dtype(), x.device());
-    };
-    Tensors grads{make(x.shape()), make({x.size(1)}), make({x.size(1)})};
+    const auto vector = [&] { return Tensor::empty({x.size(1)}, DType::Float32, x.device()); };
+    Tensors grads{Tensor::empty(x.shape(), x.dtype(), x.device()), vector(), vector()};
     kernels::layer_norm_grad(contiguous(c.grad()), x, c.saved[1], c.saved[3], is_centred, grads[0],
                              grads[1], grads[2]);
     return grads;
@@ -124,7 +122,7 @@ Tensor batch_norm(const Tensor& input, const Tensor& weight, const Tensor& bias,
   const auto vector = [&](const Tensor& operand, const char* name) {
     return checked_vector(operand, name, input.size(1), dtype);
   };
-  const Tensor x = dense(input, dtype, kLayout);
+  const Tensor x = dense(input, kernel_dtype(input), kLayout);
   const Tensors inputs{x, vector(weight, "weight"), vector(bias, "bias")};
   Moments moments{vector(running_mean, "running_mean"), vector(running_variance, "running_var")};
   // An empty batch has no statistics, and must not spoil the running ones.
@@ -154,7 +152,7 @@ Tensor layer_norm(const Tensor& x, const Tensor& weight, const Tensor& bias, int
   const DType dtype = computing_dtype(x);
   const int first = x.ndim() - static_cast<int>(axes_count);
   const int64_t rows = x.shape().first(first).product(), length = x.shape().from(first).product();
-  const Tensors inputs{view(dense(x, dtype), {rows, length}),
+  const Tensors inputs{view(dense(x, kernel_dtype(x)), {rows, length}),
                        checked_vector(weight, "weight", length, dtype),
                        checked_vector(bias, "bias", length, dtype)};
   const bool fuses = dtype == DType::Float32 && x.numel() > 0;

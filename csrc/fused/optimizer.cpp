@@ -31,10 +31,11 @@ std::vector<UpdateFactors> factors_of(const StepInputs& step, const UpdateFactor
 // are go through a copy. Adversarial training often steps one network between a forward pass
 // through it and the backward pass, which must still see the old weights.
 void apply(UpdateRule rule, const StepInputs& step, std::vector<TensorSpan> state,
-           std::span<const UpdateFactors> factors) {
+           std::span<const UpdateFactors> factors, TensorSpan powers = {}) {
   const GradMode off(false);
   state.insert(state.begin(), {step.params, step.grads});
   for (TensorSpan list : state) check_count(list.size(), step);
+  PD_CHECK(!step.veto || step.veto.numel() == 1, "the veto must have one element.");
   Tensors working;
   for (size_t i = 0; i < step.params.size(); ++i) {
     const Tensor& param = step.params[i];
@@ -46,7 +47,7 @@ void apply(UpdateRule rule, const StepInputs& step, std::vector<TensorSpan> stat
     }
   }
   for (const Tensor& param : step.params) spare_saved(param);
-  kernels::optimizer_step(rule, working, factors);
+  kernels::optimizer_step(rule, working, factors, dense(step.veto, DType::Bool), powers);
   const Tensor* result = working.data();
   for (size_t i = 0; i < step.params.size(); ++i) {
     for (size_t j = 0; j < state.size(); ++j, ++result) {
@@ -62,6 +63,12 @@ void advance(const Tensor& power, double beta) {
   } else {
     set_value(power, item<double>(power) * beta);
   }
+}
+
+// The same for many at once, and without reading them: a descent that only shrinks.
+void advance_in_place(const Tensors& powers, double beta, const Tensor& veto) {
+  apply(UpdateRule::Sgd, {.params = powers, .grads = powers, .veto = veto}, {},
+        std::vector<UpdateFactors>(powers.size(), {.rate = 0, .shrink = beta}));
 }
 
 void check_state(RuleState state, size_t lists, const StepInputs& step) {
@@ -115,19 +122,28 @@ void adam_step(const StepInputs& step, const AdamState& state, double beta1, dou
                double epsilon, bool is_decoupled) {
   check_count(state.beta1_powers.size(), step);
   check_count(state.beta2_powers.size(), step);
-  std::vector<UpdateFactors> all = factors_of(step, {.beta1 = beta1, .beta2 = beta2});
+  auto all = factors_of(step, {.beta1 = beta1, .beta2 = beta2, .epsilon = epsilon});
+  const bool can_read_powers = !step.veto && common_device(state.beta1_powers).is_cpu();
+  Tensors powers;
   for (size_t i = 0; i < all.size(); ++i) {
     UpdateFactors& factors = all[i];
     if (is_decoupled) factors.shrink = 1 - factors.rate * std::exchange(factors.l2, 0);
-    // Both bias corrections fold into the rate and epsilon.
-    const double correction = std::sqrt(1 - item<double>(state.beta2_powers[i]));
-    factors.rate *= correction / (1 - item<double>(state.beta1_powers[i]));
-    factors.epsilon = epsilon * correction;
+    const Tensor &first = state.beta1_powers[i], &second = state.beta2_powers[i];
+    if (can_read_powers) {
+      factors.correct_bias(item<double>(first), std::sqrt(1 - item<double>(second)));
+      continue;
+    }
+    for (const Tensor* power : {&first, &second}) {
+      PD_CHECK(power->numel() == 1, "a power of beta has shape ", power->shape(), ".");
+      powers.push_back(dense(*power, computing_dtype(step.params[i])));
+    }
   }
-  if (state.moments2_max.empty()) {
-    apply(UpdateRule::Adam, step, {state.moments1, state.moments2}, all);
-  } else {
-    apply(UpdateRule::AmsGrad, step, {state.moments1, state.moments2, state.moments2_max}, all);
+  std::vector<TensorSpan> moments{state.moments1, state.moments2};
+  if (!state.moments2_max.empty()) moments.push_back(state.moments2_max);
+  apply(moments.size() == 2 ? UpdateRule::Adam : UpdateRule::AmsGrad, step, moments, all, powers);
+  if (!can_read_powers) {
+    advance_in_place(state.beta1_powers, beta1, step.veto);
+    return advance_in_place(state.beta2_powers, beta2, step.veto);
   }
   for (const Tensor& power : state.beta1_powers) advance(power, beta1);
   for (const Tensor& power : state.beta2_powers) advance(power, beta2);

@@ -9,6 +9,8 @@ namespace pd {
 struct StepInputs {
   Tensors params, grads;
   std::vector<double> rates, decays;
+  // A 0-d bool that cancels a step of SGD, Momentum or Adam without the host having to read it.
+  Tensor veto;
 };
 
 struct AdamState {

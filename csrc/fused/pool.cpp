@@ -63,7 +63,7 @@ std::pair<Tensor, Tensor> max_pool(const Tensor& input, const SharedWindows& win
   const Dims shape = pooled_shape(input, *windows);
   PD_CHECK(input.shape().from(2).product() <= INT32_MAX, "an image of shape ", input.shape(),
            " has too many pixels for int32 positions.");
-  const Tensor x = dense(input, computing_dtype(input), kLayout);
+  const Tensor x = dense(input, kernel_dtype(input), kLayout);
   const Tensor result = Tensor::empty(shape, x.dtype(), x.device(), kLayout);
   const Tensor positions = Tensor::empty(shape, DType::Int32, x.device(), kLayout);
   kernels::max_pool(x, *windows, result, positions);
@@ -77,8 +77,7 @@ std::pair<Tensor, Tensor> max_pool(const Tensor& input, const SharedWindows& win
 
 Tensor avg_pool(const Tensor& x, const SharedWindows& windows) {
   const Dims shape = pooled_shape(x, *windows);
-  return as_result(average(false, dense(x, computing_dtype(x), kLayout), windows, shape),
-                   x.dtype());
+  return as_result(average(false, dense(x, kernel_dtype(x), kLayout), windows, shape), x.dtype());
 }
 
 }  // namespace pd

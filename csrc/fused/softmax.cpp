@@ -38,8 +38,8 @@ Tensor fused_softmax(const Tensor& x, bool takes_log) {
 Tensor softmax_along(const Tensor& x, int64_t axis, bool takes_log) {
   const int at = wrap_axis(axis, x.ndim());
   if (x.ndim() == 0) return view(softmax_along(view(x, {1}), 0, takes_log), {});
-  const Tensor rows = dense(move_axis(x, at, -1), computing_dtype(x));
-  const bool fuses = rows.dtype() == DType::Float32;
+  const Tensor rows = dense(move_axis(x, at, -1), kernel_dtype(x));
+  const bool fuses = rows.dtype() != DType::Float64;
   const Tensor result =
       move_axis((fuses ? fused_softmax : decomposed_softmax)(rows, takes_log), -1, at);
   return dense(result, x.dtype(), at == 1 ? x.layout() : Layout::RowMajor);
@@ -54,7 +54,7 @@ Tensor decomposed_cross_entropy(const Tensor& logits, const Tensor& labels, int6
 Tensor fused_cross_entropy(const Tensor& logits, const Tensor& labels, int64_t ignore_index) {
   const Device device = common_device({logits, labels});
   Tensor losses = Tensor::empty(labels.shape(), logits.dtype(), device);
-  const Tensor normalizers = Tensor::empty({labels.numel(), 2}, logits.dtype(), device);
+  const Tensor normalizers = Tensor::empty({labels.numel(), 2}, DType::Float32, device);
   kernels::cross_entropy(logits, labels, ignore_index, losses, normalizers);
   if (!needs_grad(logits)) return losses;
   record("cross_entropy", {logits}, {losses}, {logits, labels, normalizers},
@@ -86,8 +86,8 @@ Tensor softmax_cross_entropy(const Tensor& logits, const Tensor& labels, int64_t
   PD_CHECK(logits.size(1) > 0, "logits of shape ", logits.shape(), " have no classes.");
   const Tensor ids =
       checked_ids(labels, logits.size(1), ignore_index, "label", ErrorKind::OutOfRange);
-  const Tensor x = dense(logits, computing_dtype(logits));
-  const bool fuses = x.dtype() == DType::Float32;
+  const Tensor x = dense(logits, kernel_dtype(logits));
+  const bool fuses = x.dtype() != DType::Float64;
   return cast((fuses ? fused_cross_entropy : decomposed_cross_entropy)(x, ids, ignore_index),
               logits.dtype());
 }

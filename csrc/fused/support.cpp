@@ -13,7 +13,8 @@ Tensors differentiate(const Decomposition& decomposition, const GradContext& con
   Tensors inputs;
   for (const Tensor& input : originals)
     inputs.push_back(input ? view(input, input.shape()) : input);
-  return grad({decomposition(inputs)}, inputs, {context.grad()},
+  const Tensor result = cast(decomposition(inputs), context.grad().dtype());
+  return grad({result}, inputs, {context.grad()},
               {.retain_graph = true, .create_graph = true, .blocked = originals});
 }
 
@@ -21,6 +22,11 @@ DType computing_dtype(const Tensor& x) {
   PD_CHECK_AS(InvalidType, is_float(x.dtype()), "the input must be floating-point, but is ",
               x.dtype(), ".");
   return widened(x.dtype());
+}
+
+DType kernel_dtype(const Tensor& x) {
+  computing_dtype(x);
+  return stored_dtype(x.dtype(), x.device());
 }
 
 void check_image(const Tensor& x) {

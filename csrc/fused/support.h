@@ -17,6 +17,8 @@ Tensors differentiate(const Decomposition& decomposition, const GradContext& con
 // The dtype in which to compute on `x`, which must be floating-point.
 DType computing_dtype(const Tensor& x);
 
+// The dtype in which a fused kernel takes `x`: the same, or a half format that it can read.
+DType kernel_dtype(const Tensor& x);
 // [N, C, ...] with one to three spatial axes.
 void check_image(const Tensor& x);
 // Gives a channels-last result the dtype and the layout that users get.

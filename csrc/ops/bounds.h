@@ -11,6 +11,8 @@ struct Bounds {
   double low, high;
   std::string name;
   ErrorKind error = ErrorKind::InvalidArgument;
+
+  [[noreturn]] void refuse(const std::string& value) const;
 };
 
 // Ids must be in [0, limit), or equal the exempt one.
@@ -19,6 +21,8 @@ struct IdRange {
   std::optional<int64_t> exempt;
   const char* noun;
   ErrorKind error;
+
+  [[noreturn]] void refuse(int64_t id) const;
 };
 
 // Raises on the first element that is NaN or out of bounds. As a kernel, it lets an operator check

@@ -16,7 +16,7 @@ Tensor sample(const FloatSampler& kernel, const Dims& shape, DType dtype, double
   if (seed == 0) {
     kernel(&default_generator(), first, second, values);
   } else {
-    Generator generator(0);
+    Generator generator(seed);
     generator.with_engine([seed](Mersenne& engine) { engine.seed(seed); });
     kernel(&generator, first, second, values);
   }

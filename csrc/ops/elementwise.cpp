@@ -77,6 +77,7 @@ Tensor map(Functor functor, TensorSpan operands) {
       shape = broadcast_shapes(shape, operand.shape());
   }
   const Device device = common_device(operands);
+  // A GPU's kernel checks the divisor itself, so that the host need not wait.
   if ((info.traits & kNonzeroDivisor) && !is_float(dtype) && device.is_cpu()) {
     PD_CHECK(item<bool>(all(operands[1])), "integer division by zero.");
   }

@@ -28,7 +28,7 @@ Selection select_from(const Tensor& x, int64_t axis, const Tensors& indices) {
   for (const Tensor& index : indices) {
     PD_CHECK(is_integer(index.dtype()), "indices must be integers, but are ", index.dtype(), ".");
     shape = broadcast_shapes(shape, index.shape());
-    if (index.device().is_meta()) selection.device = index.device();
+    if (index.device().type > selection.device.type) selection.device = index.device();
   }
   for (const Tensor& index : indices) {
     selection.indices.push_back(broadcast_to(cast(index.alias(), DType::Int64), shape));

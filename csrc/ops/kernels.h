@@ -1,24 +1,23 @@
-// The kernels under the primitives. Operands may be strided unless a comment says otherwise.
+// The kernels under the primitives. Operands may be strided unless a comment says otherwise. On a
+// GPU, reductions and products also take the half formats.
 #pragma once
 
 #include "core/kernel.h"
 #include "ops/chain.h"
+#include "ops/modes.h"
 
 namespace pd {
-
-enum class Reduction { Sum, Mean, Prod, Max, Min };
-enum class Combine { Assign, Add, Multiply, Max, Min };
 
 namespace kernels {
 
 // Broadcasts and converts. The two do not overlap.
-inline Kernel<In /*source*/, Out> copy{"copy"};
+inline Kernel<In /*source*/, Out> copy{"copy", Placement::Anywhere};
 // Operands broadcast, and are converted to the dtype in which the functor computes.
-inline Kernel<Functor, DType /*computed in*/, TensorSpan, Out> map{"map"};
+inline Kernel<Functor, DType /*computed in*/, TensorSpan, Out> map{"map", Placement::Anywhere};
 // The same for several functors, which compute in the result's dtype: float32 or float64.
-inline Kernel<const Chain&, TensorSpan, Out> map_chain{"map_chain"};
-// Start and step are 0-d: both int64 or both float64, as the dense result is.
-inline Kernel<In /*start*/, In /*step*/, Out> arange{"arange"};
+inline Kernel<const Chain&, TensorSpan, Out> map_chain{"map_chain", Placement::Anywhere};
+// Start and step are 0-d and on the host: both int64 or both float64, as the dense result is.
+inline Kernel<In /*start*/, In /*step*/, Out> arange{"arange", Placement::Anywhere};
 
 // The result is dense and has x's dtype: bool, int64, float32, float64 or complex128.
 inline Kernel<Reduction, In, const Dims& /*axes*/, Out> reduce{"reduce"};

@@ -60,7 +60,7 @@ Tensor matmul_plus(const Tensor& a, const Tensor& b, const Tensor& bias) {
   if (a.ndim() == 1) return squeeze(matmul_plus(unsqueeze(a, 0), b, bias), -2);
   const DType dtype = promote(a.dtype(), b.dtype());
   if (is_complex(dtype)) return complex_product(cast(a, dtype), cast(b, dtype));
-  const DType wide = is_float(dtype) ? widened(dtype) : DType::Int64;
+  const DType wide = is_float(dtype) ? stored_dtype(dtype, a.device()) : DType::Int64;
   return cast(product(cast(a, wide), cast(b, wide), dense(bias, wide)), dtype);
 }
 

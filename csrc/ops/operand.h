@@ -28,6 +28,12 @@ class Operand : public Tensor {
   static Tensor literal(DType dtype);
 };
 
+// The dtype in which kernels on `device` take floats of `dtype`. Those of a GPU read and write the
+// two half formats themselves, and compute in float32.
+constexpr DType stored_dtype(DType dtype, Device device) {
+  return device.type == DeviceType::CUDA && size_of(dtype) == 2 ? dtype : widened(dtype);
+}
+
 // The dtype that operands are promoted to. Within a kind, tensors with axes decide over 0-d
 // tensors, and those over numbers; a higher kind wins wherever it comes from.
 DType result_type(TensorSpan operands);

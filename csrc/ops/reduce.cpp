@@ -20,9 +20,9 @@ Dims reduced_shape(const Dims& shape, const Dims& axes, bool keepdim) {
   return result;
 }
 
-DType kernel_dtype(DType dtype) {
-  if (is_integer(dtype)) return DType::Int64;
-  return is_complex(dtype) ? DType::Complex128 : widened(dtype);
+DType kernel_dtype(const Tensor& x) {
+  if (is_integer(x.dtype())) return DType::Int64;
+  return is_complex(x.dtype()) ? DType::Complex128 : stored_dtype(x.dtype(), x.device());
 }
 
 void check_has_extreme(const Tensor& x, const Dims& axes) {
@@ -34,7 +34,7 @@ void check_has_extreme(const Tensor& x, const Dims& axes) {
 }
 
 Tensor compute(Reduction reduction, const Tensor& x, const Dims& axes, bool keepdim) {
-  const DType dtype = kernel_dtype(x.dtype());
+  const DType dtype = kernel_dtype(x);
   const Tensor result = Tensor::empty(reduced_shape(x.shape(), axes, keepdim), dtype, x.device());
   if (dtype == x.dtype()) {
     kernels::reduce(reduction, x, axes, result);
@@ -90,7 +90,7 @@ Tensor arg_reduce(Reduction reduction, const Tensor& x, int64_t axis, bool keepd
   check_has_extreme(x, axes);
   const Tensor rows = x.ndim() ? move_axis(x.alias(), axis, -1) : view(x.alias(), {1});
   Tensor result = Tensor::empty(reduced_shape(x.shape(), axes, keepdim), DType::Int64, x.device());
-  kernels::arg_reduce(reduction, dense(rows, kernel_dtype(x.dtype())), result);
+  kernels::arg_reduce(reduction, dense(rows, kernel_dtype(x)), result);
   return result;
 }
 

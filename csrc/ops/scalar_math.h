@@ -3,11 +3,18 @@
 // vectorise. Each instruction set gets its own copy, in the namespace PD_ISA.
 #pragma once
 
+// PD_LONG is for functions that are not worth inlining. PD_LIBM names one of the C library.
+#ifdef __CUDACC_RTC__
+#define PD_INLINE __forceinline__
+#define PD_LONG __noinline__ inline
+#define PD_LIBM(name) ::name
+#else
 #define PD_INLINE [[gnu::always_inline]] inline
+#define PD_LONG inline
+#define PD_LIBM(name) __builtin_##name
+#endif
 
 namespace pd::PD_ISA::math {
-
-using Complex = __complex__ double;
 
 template <class T>
 concept Integer = requires(T x) { x % x; };
@@ -18,51 +25,49 @@ inline constexpr double kPi = 3.14159265358979323846;
 inline constexpr double kLn2 = 0.69314718055994530942;
 inline constexpr double kLn10 = 2.30258509299404568402;
 inline constexpr double kSqrtHalf = 0.70710678118654752440;
-inline constexpr double kInfinity = __builtin_inf();
-inline constexpr double kNaN = __builtin_nan("");
+inline constexpr double kInfinity = __builtin_bit_cast(double, 0x7ff0ULL << 48);
+inline constexpr double kNaN = __builtin_bit_cast(double, 0x7ff8ULL << 48);
 
 // The C library's functions, overloaded.
-#define PD_DOUBLE(name) \
-  PD_INLINE double name(double x) { return __builtin_##name(x); }
-#define PD_FLOAT(name) \
-  PD_INLINE float name(float x) { return __builtin_##name##f(x); }
-#define PD_COMPLEX(name) \
-  PD_INLINE Complex name(Complex x) { return __builtin_c##name(x); }
-#define PD_ANALYTIC(name) PD_FLOAT(name) PD_DOUBLE(name) PD_COMPLEX(name)
-#define PD_ROUNDING(name) \
-  PD_FLOAT(name) PD_DOUBLE(name) PD_INLINE auto name(Integer auto x) { return x; }
-#define PD_PAIR(name)                                                          \
-  PD_INLINE float name(float x, float y) { return __builtin_##name##f(x, y); } \
-  PD_INLINE double name(double x, double y) { return __builtin_##name(x, y); }
-
 // clang-format off
-PD_ANALYTIC(sqrt) PD_DOUBLE(sin) PD_COMPLEX(sin) PD_DOUBLE(cos) PD_COMPLEX(cos) PD_ANALYTIC(tan)
-PD_ANALYTIC(asin) PD_ANALYTIC(acos) PD_ANALYTIC(atan) PD_ANALYTIC(sinh) PD_ANALYTIC(cosh)
-PD_ANALYTIC(asinh) PD_ANALYTIC(acosh) PD_ANALYTIC(atanh)
-PD_DOUBLE(exp) PD_COMPLEX(exp) PD_DOUBLE(log) PD_COMPLEX(log) PD_DOUBLE(tanh) PD_COMPLEX(tanh)
-PD_DOUBLE(expm1) PD_DOUBLE(log1p) PD_DOUBLE(erf)
-PD_FLOAT(log2) PD_DOUBLE(log2) PD_FLOAT(log10) PD_DOUBLE(log10) PD_FLOAT(lgamma) PD_DOUBLE(lgamma)
+#define PD_DOUBLE(name) PD_INLINE double name(double x) { return PD_LIBM(name)(x); }
+#define PD_BOTH(name) PD_DOUBLE(name) PD_INLINE float name(float x) { return PD_LIBM(name##f)(x); }
+#define PD_ROUNDING(name) PD_BOTH(name) PD_INLINE auto name(Integer auto x) { return x; }
+#define PD_PAIR(name)                                                       \
+  PD_INLINE float name(float x, float y) { return PD_LIBM(name##f)(x, y); } \
+  PD_INLINE double name(double x, double y) { return PD_LIBM(name)(x, y); }
+
+PD_BOTH(sqrt) PD_DOUBLE(sin) PD_DOUBLE(cos) PD_BOTH(tan) PD_BOTH(asin) PD_BOTH(acos) PD_BOTH(atan)
+PD_BOTH(sinh) PD_BOTH(cosh) PD_DOUBLE(tanh) PD_BOTH(asinh) PD_BOTH(acosh) PD_BOTH(atanh)
+PD_DOUBLE(exp) PD_DOUBLE(expm1) PD_DOUBLE(log) PD_DOUBLE(log1p) PD_BOTH(log2) PD_BOTH(log10)
+PD_DOUBLE(erf) PD_BOTH(lgamma)
 PD_ROUNDING(floor) PD_ROUNDING(ceil) PD_ROUNDING(trunc) PD_ROUNDING(rint)
 PD_PAIR(atan2) PD_PAIR(hypot) PD_PAIR(copysign) PD_PAIR(nextafter) PD_PAIR(fmod) PD_PAIR(pow)
-// clang-format on
 
 #undef PD_DOUBLE
-#undef PD_FLOAT
-#undef PD_COMPLEX
-#undef PD_ANALYTIC
+#undef PD_BOTH
 #undef PD_ROUNDING
 #undef PD_PAIR
 
-                                PD_INLINE float abs(float x) {
-  return __builtin_fabsf(x);
-}
-PD_INLINE double abs(double x) { return __builtin_fabs(x); }
-PD_INLINE double abs(Complex x) { return __builtin_cabs(x); }
+PD_INLINE float abs(float x) { return PD_LIBM(fabsf)(x); }
+PD_INLINE double abs(double x) { return PD_LIBM(fabs)(x); }
 PD_INLINE auto abs(Integer auto x) { return x < 0 ? -x : x; }
 
 PD_INLINE auto real(auto x) { return x; }
 PD_INLINE auto imag(auto x) { return decltype(x)(0); }
 PD_INLINE auto conj(auto x) { return x; }
+
+// Only the host computes with complex numbers.
+#ifndef __CUDACC_RTC__
+using Complex = __complex__ double;
+
+#define PD_COMPLEX(name) PD_INLINE Complex name(Complex x) { return __builtin_c##name(x); }
+PD_COMPLEX(sqrt) PD_COMPLEX(exp) PD_COMPLEX(log)
+PD_COMPLEX(sin) PD_COMPLEX(cos) PD_COMPLEX(tan) PD_COMPLEX(asin) PD_COMPLEX(acos) PD_COMPLEX(atan)
+PD_COMPLEX(sinh) PD_COMPLEX(cosh) PD_COMPLEX(tanh) PD_COMPLEX(asinh) PD_COMPLEX(acosh) PD_COMPLEX(atanh)
+#undef PD_COMPLEX
+
+PD_INLINE double abs(Complex x) { return __builtin_cabs(x); }
 PD_INLINE double real(Complex x) { return __real__ x; }
 PD_INLINE double imag(Complex x) { return __imag__ x; }
 PD_INLINE Complex conj(Complex x) { return ~x; }
@@ -71,6 +76,8 @@ PD_INLINE Complex log1p(Complex x) { return log(x + 1.0); }
 PD_INLINE Complex log2(Complex x) { return log(x) / kLn2; }
 PD_INLINE Complex log10(Complex x) { return log(x) / kLn10; }
 PD_INLINE Complex pow(Complex x, Complex y) { return y == 0.0 ? 1.0 : __builtin_cpow(x, y); }
+#endif
+// clang-format on
 
 PD_INLINE bool isinf(Real auto x) { return abs(x) == decltype(x)(kInfinity); }
 PD_INLINE bool isinf(Integer auto) { return false; }
@@ -158,7 +165,9 @@ PD_INLINE double turns(float x) {
   constexpr double kPieces[] = {0x145f306dp-31,  0x19391054p-60, 0x14fe13abp-89, 0x1d1f534dp-118,
                                 0x1b81b6c5p-147, 0x5664f10p-176, 0x1c820ff2p-205};
   double sum = 0;
+#ifndef __CUDACC_RTC__
 #pragma GCC unroll 7
+#endif
   for (double piece : kPieces) sum += x * piece - rint(x * piece);
   return sum - rint(sum);
 }
@@ -291,7 +300,7 @@ inline T pow(T base, T exponent) {
 }
 
 // The n-th derivative of cot(pi x): a polynomial in the cotangent, built one order at a time.
-inline double cotangent_derivative(double x, int n) {
+PD_LONG double cotangent_derivative(double x, int n) {
   constexpr int kTerms = 173;
   double terms[kTerms] = {0, 1};
   for (int order = 1; order <= n; ++order) {
@@ -309,14 +318,9 @@ inline double cotangent_derivative(double x, int n) {
   return sum;
 }
 
-// The n-th derivative of digamma: the recurrence carries x up to where the Euler-Maclaurin series
-// converges, and the reflection formula covers x below zero.
-inline double polygamma(double x, double order) {
-  if (!(order >= 0 && order <= 170)) return kNaN;  // Beyond that, n! overflows.
-  const int n = static_cast<int>(order);
-  const double sign = n % 2 ? 1 : -1;
-  if (x <= 0 && x == floor(x)) return n % 2 ? kInfinity : x == 0 ? -1 / x : kNaN;
-  if (x < 0) return -sign * polygamma(1 - x, n) - kPi * cotangent_derivative(x, n);
+// The n-th derivative of digamma, for x above zero: the recurrence carries x up to where the
+// Euler-Maclaurin series converges.
+PD_LONG double positive_polygamma(double x, int n) {
   double sum = 0;
   for (; x < 12 + n; x += 1) sum += pow(x, -n - 1.0);
   const double power = pow(x, -double(n));
@@ -328,7 +332,16 @@ inline double polygamma(double x, double order) {
     sum += kBernoulli[k - 1] * term;
     term *= double(n + 2 * k) * (n + 2 * k + 1) / ((2 * k + 1) * (2 * k + 2) * x * x);
   }
-  return sign * __builtin_tgamma(n + 1.0) * sum;
+  return (n % 2 ? 1 : -1) * PD_LIBM(tgamma)(n + 1.0) * sum;
+}
+
+// The reflection formula covers x below zero.
+inline double polygamma(double x, double order) {
+  if (!(order >= 0 && order <= 170)) return kNaN;  // Beyond that, n! overflows.
+  const int n = static_cast<int>(order);
+  if (x <= 0 && x == floor(x)) return n % 2 ? kInfinity : x == 0 ? -1 / x : kNaN;
+  if (!(x < 0)) return positive_polygamma(x, n);
+  return (n % 2 ? -1 : 1) * positive_polygamma(1 - x, n) - kPi * cotangent_derivative(x, n);
 }
 
 }  // namespace pd::PD_ISA::math

@@ -5,8 +5,6 @@
 
 namespace pd {
 
-enum class Scan { Sum, Product, LogSumExp, ArgMax, ArgMin };
-
 // The result has the dtype of `x`. ArgMax and ArgMin give, as int64, the last position so far that
 // holds the extreme; NaN counts as the extreme.
 Tensor scan(Scan kind, const Tensor& x, int64_t axis);

@@ -25,10 +25,10 @@ inline T lcm(T x, T y) {
 }
 
 // The e for which x / 2^e has a magnitude in [0.5, 1), or 0 if there is none.
-inline double binary_exponent(double x) { return x != 0 && x - x == 0 ? __builtin_logb(x) + 1 : 0; }
+inline double binary_exponent(double x) { return x != 0 && x - x == 0 ? PD_LIBM(logb)(x) + 1 : 0; }
 
 // Winitzki's closed form, good to three digits, refined by Halley's method.
-inline double erfinv(double y) {
+PD_LONG double erfinv(double y) {
   const double a = abs(y);
   if (!(a < 1)) return a == 1 ? y * kInfinity : kNaN;
   constexpr double kFit = 0.147, kHalfSqrtPi = 0.88622692545275801365;
@@ -36,7 +36,7 @@ inline double erfinv(double y) {
   const double middle = 2 / (kPi * kFit) + log_gap / 2;
   double x = a < 0.01 ? a * kHalfSqrtPi : sqrt(sqrt(middle * middle - log_gap / kFit) - middle);
   for (int round = 0; round < 3; ++round) {
-    const double excess = a < 0.5 ? erf(x) - a : (1 - a) - __builtin_erfc(x);
+    const double excess = a < 0.5 ? erf(x) - a : (1 - a) - PD_LIBM(erfc)(x);
     const double step = excess * kHalfSqrtPi * exp(x * x);
     x -= step / (1 + x * step);
   }
@@ -44,7 +44,7 @@ inline double erfinv(double y) {
 }
 
 // The n-th derivative of sin(pi x) / (pi x).
-inline double sinc_derivative(double x, double order) {
+PD_LONG double sinc_derivative(double x, double order) {
   if (isinf(x)) return 0;
   const int n = static_cast<int>(order);
   const double t = kPi * x;
@@ -68,7 +68,7 @@ inline double sinc_derivative(double x, double order) {
 }
 
 // exp(-|x|) I_n(x), for a small whole n of either sign.
-inline double scaled_bessel_i(double x, double order) {
+PD_LONG double scaled_bessel_i(double x, double order) {
   const int n = static_cast<int>(abs(order));
   const double a = abs(x);
   double term = 1, sum = 0;
@@ -103,14 +103,14 @@ struct GammaTails {
   double lower, upper;
 };
 
-inline GammaTails gamma_tails(double a, double x) {
+PD_LONG GammaTails gamma_tails(double a, double x) {
   if (!(a >= 0 && x >= 0) || (isinf(a) && isinf(x))) return {kNaN, kNaN};
   if (x == 0 || isinf(a)) return {0, 1};
   if (a == 0 || isinf(x)) return {1, 0};
   if (a > 1e6) {
     // Wilson and Hilferty's normal approximation is by now better than the rounding of lgamma.
-    const double z = (__builtin_cbrt(x / a) - 1 + 1 / (9 * a)) * sqrt(4.5 * a);
-    return {__builtin_erfc(-z) / 2, __builtin_erfc(z) / 2};
+    const double z = (PD_LIBM(cbrt)(x / a) - 1 + 1 / (9 * a)) * sqrt(4.5 * a);
+    return {PD_LIBM(erfc)(-z) / 2, PD_LIBM(erfc)(z) / 2};
   }
   constexpr int kMaxTerms = 20000;  // Either expansion needs about 9 sqrt(a) at most.
   const double front = exp(a * log(x) - x - lgamma(a + 1));

@@ -36,7 +36,7 @@ struct Versioned {
   Description tensor;
 };
 
-constexpr int32_t kCpu = 1, kPinnedHost = 3;
+constexpr int32_t kCpu = 1, kCuda = 2, kPinnedHost = 3;
 constexpr uint64_t kReadOnly = 1;
 
 ElementType element_type(DType dtype) {
@@ -70,9 +70,14 @@ py::object lend(const Tensor& x) {
                         lend(detach(x).storage()),
                         {x.shape().begin(), x.shape().end()},
                         {x.strides().begin(), x.strides().end()}};
-  loan->managed.tensor = {
-      data, kCpu, 0, x.ndim(), element_type(x.dtype()), loan->shape.data(), loan->strides.data(),
-      0};
+  loan->managed.tensor = {data,
+                          x.device().is_gpu() ? kCuda : kCpu,
+                          x.device().index,
+                          x.ndim(),
+                          element_type(x.dtype()),
+                          loan->shape.data(),
+                          loan->strides.data(),
+                          0};
   loan->managed.owner = loan;
   loan->managed.release = [](Managed* managed) { delete static_cast<Loan*>(managed->owner); };
   // A consumer renames the capsule, and releases the memory itself.
@@ -95,8 +100,10 @@ Managed* unused_contents(py::handle capsule) {
 template <class Managed>
 Tensor consume(py::handle capsule, Managed* managed) {
   const Description& lent = managed->tensor;
-  PD_CHECK(lent.device_type == kCpu || lent.device_type == kPinnedHost,
+  PD_CHECK(lent.device_type == kCpu || lent.device_type == kCuda || lent.device_type == kPinnedHost,
            "this build has no back end for DLPack's device type ", lent.device_type, ".");
+  const Device device =
+      lent.device_type == kCuda ? parse_device("gpu:" + describe(lent.device_id)) : Device{};
   const DType dtype = dtype_of(lent.type);
   Geometry geometry;
   for (int i = 0; i < lent.ndim; ++i) {
@@ -118,7 +125,7 @@ Tensor consume(py::handle capsule, Managed* managed) {
   PyCapsule_SetName(capsule.ptr(), Managed::kUsedName);
   const int64_t size = size_of(dtype);
   return {std::make_shared<Storage>(first + extent.begin * size, (extent.end - extent.begin) * size,
-                                    Device{}, share(owner)),
+                                    device, share(owner)),
           geometry, dtype};
 }
 

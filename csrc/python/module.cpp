@@ -48,10 +48,11 @@ void translate(std::exception_ptr pointer) {
 }
 
 std::map<std::string, size_t> memory_stats(Device device) {
-  const MemoryStats stats = allocator_for(device).stats();
+  const MemoryStats stats = device.is_gpu() ? gpu::memory_stats(device) : host_allocator().stats();
   return {{"allocated", stats.allocated},
           {"peak_allocated", stats.peak_allocated},
-          {"reserved", stats.reserved}};
+          {"reserved", stats.reserved},
+          {"peak_reserved", stats.peak_reserved}};
 }
 
 void initialise(py::module_& m) {
@@ -77,7 +78,10 @@ void initialise(py::module_& m) {
   m.def("instruction_set", simd::active_isa_name);
   m.def("memory_stats", memory_stats, "device"_a = Device{});
   m.def(
-      "empty_cache", [](Device device) { allocator_for(device).empty_cache(); },
+      "empty_cache",
+      [](Device device) {
+        device.is_gpu() ? gpu::empty_cache(device) : host_allocator().empty_cache();
+      },
       "device"_a = Device{});
   for (Binder bind : binders()) bind(m);
 }

@@ -23,32 +23,36 @@ void bind_rule(py::module_& m, const char* name,
 
 PD_BINDINGS(m) {
   using List = const Tensors&;
+  using Veto = const MaybeTensor&;
+  const py::arg_v no_veto = "veto"_a = py::none();
   using Numbers = const std::vector<double>&;
   m.def(
       "sgd_step",
-      [](List params, List grads, Numbers rates, Numbers decays) {
-        sgd_step({params, grads, rates, decays});
+      [](List params, List grads, Numbers rates, Numbers decays, Veto veto) {
+        sgd_step({params, grads, rates, decays, veto});
       },
-      "params"_a, "grads"_a, "rates"_a, "decays"_a);
+      "params"_a, "grads"_a, "rates"_a, "decays"_a, no_veto);
   m.def(
       "momentum_step",
       [](List params, List grads, List velocities, Numbers rates, Numbers decays, double momentum,
-         bool nesterov, double rescale_grad) {
-        momentum_step({params, grads, rates, decays}, velocities, momentum, nesterov, rescale_grad);
+         bool nesterov, double rescale_grad, Veto veto) {
+        momentum_step({params, grads, rates, decays, veto}, velocities, momentum, nesterov,
+                      rescale_grad);
       },
       "params"_a, "grads"_a, "velocities"_a, "rates"_a, "decays"_a, "momentum"_a, "nesterov"_a,
-      "rescale_grad"_a);
+      "rescale_grad"_a, no_veto);
   m.def(
       "adam_step",
       [](List params, List grads, List moments1, List moments2, List moments2_max,
          List beta1_powers, List beta2_powers, Numbers rates, Numbers decays, double beta1,
-         double beta2, double epsilon, bool decoupled) {
-        adam_step({params, grads, rates, decays},
+         double beta2, double epsilon, bool decoupled, Veto veto) {
+        adam_step({params, grads, rates, decays, veto},
                   {moments1, moments2, moments2_max, beta1_powers, beta2_powers}, beta1, beta2,
                   epsilon, decoupled);
       },
       "params"_a, "grads"_a, "moments1"_a, "moments2"_a, "moments2_max"_a, "beta1_powers"_a,
-      "beta2_powers"_a, "rates"_a, "decays"_a, "beta1"_a, "beta2"_a, "epsilon"_a, "decoupled"_a);
+      "beta2_powers"_a, "rates"_a, "decays"_a, "beta1"_a, "beta2"_a, "epsilon"_a, "decoupled"_a,
+      no_veto);
   bind_rule(m, "adamax_step", adamax_step, "beta1"_a, "beta2"_a, "epsilon"_a);
   bind_rule(m, "nadam_step", nadam_step, "beta1"_a, "beta2"_a, "epsilon"_a, "momentum_decay"_a);
   bind_rule(m, "radam_step", radam_step, "beta1"_a, "beta2"_a, "epsilon"_a);

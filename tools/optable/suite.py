@@ -229,6 +229,7 @@ def suite(specs: Sequence[OpSpec]) -> type:
                     call = Call(error.sample, usual_dtype(spec))
                     with pytest.raises(error.kind, match=error.pattern) as raised:
                         call.run(spec.op)
+                        paddle.device.synchronize()  # A GPU reports bad values late.
                     assert spec.name in str(raised.value), "the message must name the operator"
 
     return Suite

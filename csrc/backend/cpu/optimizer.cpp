@@ -8,9 +8,10 @@ namespace pd::cpu {
 namespace {
 
 // Deals the elements of all the parameters out to the threads, as if they were one tensor.
-void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateFactors> factors) {
+void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateFactors> factors,
+                    const Tensor& veto, TensorSpan powers) {
   const size_t count = factors.size();
-  if (count == 0) return;
+  if (count == 0 || (veto && *veto.data<bool>())) return;
   const size_t arity = tensors.size() / count;
   std::vector<int64_t> starts{0};
   for (size_t i = 0; i < count; ++i) starts.push_back(starts.back() + tensors[i * arity].numel());
@@ -23,7 +24,11 @@ void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateF
         for (size_t j = 0; j < arity; ++j) {
           arrays[j] = tensors[i * arity + j].data<T>() + (first - starts[i]);
         }
-        PD_SIMD(update, T)(rule, factors[i], arrays, last - first);
+        UpdateFactors own = factors[i];
+        if (!powers.empty()) {
+          own.correct_bias(*powers[2 * i].data<T>(), std::sqrt(1.0 - *powers[2 * i + 1].data<T>()));
+        }
+        PD_SIMD(update, T)(rule, own, arrays, last - first);
       });
     }
   });

@@ -29,7 +29,7 @@ class Trace {
     return x.data<float>() + (step * x.size(1) + sequence) * x.size(2);
   }
 
-  simd::CellRow row(int64_t step, int64_t sequence) const {
+  CellRow row(int64_t step, int64_t sequence) const {
     const int64_t before = step + is_reversed_, after = step + !is_reversed_;
     return {width,
             at(trace_[0], step, sequence),
@@ -96,10 +96,10 @@ void recurrence(Cell cell, bool is_reversed, const Tensor& projected, const Tens
   trace.share_out([&](int64_t, int64_t first, int64_t last) {
     for (int64_t taken = 0; taken < trace.steps; ++taken) {
       const int64_t step = trace.step(taken);
-      const simd::CellRow top = trace.row(step, first);
+      const CellRow top = trace.row(step, first);
       multiply(top.hidden_before, last - first, bias.data<float>(), top.gates);
       trace.for_each_sequence(first, last, [&](int64_t sequence) {
-        const simd::CellRow row = trace.row(step, sequence);
+        const CellRow row = trace.row(step, sequence);
         float* output = Trace::at(outputs, step, sequence);
         if (trace.is_running(step, sequence)) {
           PD_SIMD(cell_step)(cell, Trace::at(projected, step, sequence), row);
@@ -126,7 +126,7 @@ void recurrence_grad(Cell cell, bool is_reversed, const Tensor& grad, const Tens
     for (int64_t taken = trace.steps - 1; taken >= 0; --taken) {
       const int64_t step = trace.step(taken);
       trace.for_each_sequence(first, last, [&](int64_t sequence) {
-        const simd::CellRowGrads grads{
+        const CellRowGrads grads{
             Trace::at(grad, step, sequence), hidden + sequence * width, memory + sequence * width,
             Trace::at(projected_grad, step, sequence), Trace::at(recurrent_grad, step, sequence)};
         if (trace.is_running(step, sequence)) {

@@ -1,25 +1,7 @@
 #include "backend/cpu/simd/map.h"
 
 #include "core/dtype.h"
-#include "ops/special_math.h"
-
-namespace pd::PD_ISA::math {
-
-template <Functor>
-struct Formula;
-
-#define PD_FUNCTOR(name, arity, traits, ...)                                    \
-  template <>                                                                   \
-  struct Formula<Functor::name> {                                               \
-    template <class T>                                                          \
-    PD_INLINE static auto of(T x, [[maybe_unused]] T y, [[maybe_unused]] T z) { \
-      return __VA_ARGS__;                                                       \
-    }                                                                           \
-  };
-#include "ops/functors.def"
-#undef PD_FUNCTOR
-
-}  // namespace pd::PD_ISA::math
+#include "ops/formula.h"
 
 namespace pd::simd {
 namespace {

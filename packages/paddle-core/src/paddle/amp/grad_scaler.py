@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,12 @@ _SAVED = (
     "decr_count",
     "use_dynamic_loss_scaling",
 )
+_COUNTS = ("incr_count", "decr_count")
+
+
+def _settled(value: Tensor) -> Any:
+    """A number, unless reading it would mean waiting for a GPU."""
+    return value.item() if value._device == "cpu" else value
 
 
 class _Stage(enum.Enum):
@@ -36,7 +43,8 @@ class GradScaler:
     """Multiplies the loss before `backward`, and divides the gradients before the step.
 
     A step whose gradients overflowed is skipped. The scale shrinks after such steps, and grows
-    after a run of good ones.
+    after a run of good ones. On a GPU the host never waits for the verdict if the optimizer is
+    `SGD`, `Momentum`, `Adam` or `AdamW`.
 
     Args:
         enable: If false, nothing is scaled and every step is taken.
@@ -68,16 +76,17 @@ class GradScaler:
         use_dynamic_loss_scaling: bool = True,
     ) -> None:
         self._enable = enable
-        self._scale: float
+        self._scale: float | Tensor
         self.set_init_loss_scaling(init_loss_scaling)
         self.set_incr_ratio(incr_ratio)
         self.set_decr_ratio(decr_ratio)
         self._incr_every_n_steps = incr_every_n_steps
         self._decr_every_n_nan_or_inf = decr_every_n_nan_or_inf
         self._use_dynamic_loss_scaling = use_dynamic_loss_scaling
-        self._incr_count = self._decr_count = 0
+        self._incr_count: int | Tensor = 0
+        self._decr_count: int | Tensor = 0
         self._stages: dict[int, _Stage] = {}
-        self._overflowed: set[int] = set()
+        self._overflowed: dict[int, Tensor] = {}
 
     def scale(self, var: Tensor) -> Tensor:
         """The loss times the present scale.
@@ -92,7 +101,9 @@ class GradScaler:
         if not self._enable:
             return var
         # The usual first scale is itself too large for float16.
-        return (var.astype("float32") if var.dtype == dtype.FLOAT16 else var) * self._scale
+        loss = var.astype("float32") if var.dtype == dtype.FLOAT16 else var
+        scaled = loss * self._scale
+        return scaled if scaled.dtype == loss.dtype else scaled.astype(loss.dtype)
 
     def unscale_(self, optimizer: Any) -> None:
         """Divide the gradients by the scale now, so that they can be inspected or clipped.
@@ -115,8 +126,9 @@ class GradScaler:
         grads = [_C.detach(p.grad) for p in optimizer._all_parameters() if p.grad is not None]
         for grad in grads:
             _C.set_value(grad, _C.divide(grad, self._scale))
-        if not all(_C.all(_C.isfinite(grad)) for grad in grads):
-            self._overflowed.add(id(optimizer))
+        verdicts = (_C.all(_C.isfinite(grad)) for grad in grads)
+        are_finite = functools.reduce(_C.logical_and, verdicts, _C.full([], True, dtype.BOOL))
+        self._overflowed[id(optimizer)] = _C.logical_not(are_finite)
 
     def step(self, optimizer: Any) -> None:
         """Unscale the gradients if that is still to do, and step unless they overflowed.
@@ -131,8 +143,7 @@ class GradScaler:
             >>> x.item()
             3.0
         """
-        if self._may_step(optimizer):
-            optimizer.step()
+        self._take_step(optimizer, optimizer.step)
         if not self._use_dynamic_loss_scaling:
             self.update()
 
@@ -150,20 +161,25 @@ class GradScaler:
             >>> x.item()
             1.5
         """
-        result = optimizer.minimize(*args, **kwargs) if self._may_step(optimizer) else (None, None)
+        result = self._take_step(optimizer, lambda: optimizer.minimize(*args, **kwargs))
         self.update()
         return result
 
-    def _may_step(self, optimizer: Any) -> bool:
+    def _take_step(self, optimizer: Any, step: Callable[[], Any]) -> Any:
         if not self._enable:
-            return True
+            return step()
         stage = self._stages.get(id(optimizer))
         if stage is _Stage.STEPPED:
             raise precondition_not_met("this optimizer has already stepped; call update() first.")
         if stage is None:
             self.unscale_(optimizer)
         self._stages[id(optimizer)] = _Stage.STEPPED
-        return id(optimizer) not in self._overflowed
+        overflowed = self._overflowed[id(optimizer)]
+        # Asked of the class, since a wrapper would pass the question on to what it wraps.
+        heeds_veto = getattr(type(optimizer), "_heeds_veto", None)
+        if overflowed._device != "cpu" and heeds_veto and heeds_veto(optimizer):
+            return optimizer._step_unless(overflowed, step)
+        return (None, None) if overflowed else step()
 
     def update(self) -> None:
         """End the iteration, and adjust the scale.
@@ -174,17 +190,21 @@ class GradScaler:
             >>> scaler.scale(paddle.ones([])).item()
             16.0
         """
-        overflowed = bool(self._overflowed)
+        never = _C.full([], False, dtype.BOOL)
+        overflowed = functools.reduce(_C.logical_or, self._overflowed.values(), never)
         self._stages.clear()
         self._overflowed.clear()
         if not (self._enable and self._use_dynamic_loss_scaling):
             return
-        self._incr_count = 0 if overflowed else self._incr_count + 1
-        self._decr_count = self._decr_count + 1 if overflowed else 0
-        if overflowed and self._decr_count >= self._decr_every_n_nan_or_inf:
-            self._scale, self._decr_count = self._scale * self._decr_ratio, 0
-        elif not overflowed and self._incr_count >= self._incr_every_n_steps:
-            self._scale, self._incr_count = self._scale * self._incr_ratio, 0
+        good = _C.where(overflowed, 0, _C.add(self._incr_count, 1))
+        bad = _C.where(overflowed, _C.add(self._decr_count, 1), 0)
+        grows = _C.greater_equal(good, max(self._incr_every_n_steps, 1))
+        shrinks = _C.greater_equal(bad, max(self._decr_every_n_nan_or_inf, 1))
+        scale = _C.full([], self._scale, dtype.FLOAT64, good._device)
+        scale = _C.where(grows, _C.multiply(scale, self._incr_ratio), scale)
+        self._scale = _settled(_C.where(shrinks, _C.multiply(scale, self._decr_ratio), scale))
+        self._incr_count = _settled(_C.where(grows, 0, good))
+        self._decr_count = _settled(_C.where(shrinks, 0, bad))
 
     def state_dict(self) -> dict[str, Any]:
         """The scale, the counts and the settings; empty if disabled.
@@ -196,7 +216,8 @@ class GradScaler:
         if not self._enable:
             return {}
         settings = {name: getattr(self, f"_{name}") for name in _SAVED}
-        return {"scale": np.array([self._scale], np.float32), **settings}
+        counts = {name: int(settings[name]) for name in _COUNTS}
+        return {"scale": np.array([float(self._scale)], np.float32), **settings, **counts}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Resume from a `state_dict`. A disabled scaler has no state, and takes none.

@@ -82,6 +82,9 @@ class Adam(Optimizer):
             Slot("beta2_pow_acc", self._option("beta2"), [1]),
         ]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Adam
+
     def _update(self, batch: Batch, decoupled: bool = False) -> None:
         *columns, powers1, powers2 = batch.columns
         if not self._option("lazy_mode"):
@@ -111,4 +114,5 @@ class Adam(Optimizer):
             self._option("beta2"),
             self._option("epsilon"),
             decoupled,
+            self._veto,
         )

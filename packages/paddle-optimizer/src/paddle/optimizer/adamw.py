@@ -92,6 +92,9 @@ class AdamW(Adam):
     def _adopt(self, parameter: Tensor, group: Group) -> None:
         self._set_rate_factor(parameter, group)
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is AdamW
+
     def _update(self, batch: Batch, decoupled: bool = True) -> None:
         params, columns, rates, _ = batch
         decay, decays_name = self._option("weight_decay"), self._apply_decay_param_fun

@@ -60,9 +60,20 @@ class Momentum(Optimizer):
     def _slots(self) -> list[Slot]:
         return [Slot("velocity")]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Momentum
+
     def _update(self, batch: Batch) -> None:
         stepped, grads, velocities = batch.columns
         momentum, nesterov, scale = self._options("momentum", "use_nesterov", "rescale_grad")
         _C.momentum_step(
-            stepped, grads, velocities, batch.rates, batch.decays, momentum, bool(nesterov), scale
+            stepped,
+            grads,
+            velocities,
+            batch.rates,
+            batch.decays,
+            momentum,
+            bool(nesterov),
+            scale,
+            self._veto,
         )

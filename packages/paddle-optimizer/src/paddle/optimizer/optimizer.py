@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Optimizer"]
 
+_T = TypeVar("_T")
 _FULL_RATE = {"learning_rate": 1.0}
 
 
@@ -74,6 +75,7 @@ class Optimizer(Accumulators):
     """
 
     _fuses_decay = True
+    _veto: Tensor | None = None  # For `_update` to pass on, during `_step_unless`.
     """Whether `_update` takes L2 decay as a coefficient, which saves a pass over the gradient."""
 
     def __init__(
@@ -232,6 +234,21 @@ class Optimizer(Accumulators):
             self._step_group(group, _with_gradients(group["params"]))
         if span:
             span.end()
+
+    def _heeds_veto(self) -> bool:
+        """Whether a step changes nothing but through a kernel that takes a veto.
+
+        A subclass may do more in its step, so each class answers for itself alone.
+        """
+        return False
+
+    def _step_unless(self, veto: Tensor, step: Callable[[], _T]) -> _T:
+        """Take a step that the device cancels if `veto` is true, so the host need not read that."""
+        self._veto = veto
+        try:
+            return step()
+        finally:
+            self._veto = None
 
     def _step_group(self, group: Group, pairs: list[Pair]) -> None:
         self._group = group

@@ -44,6 +44,9 @@ class SGD(Optimizer):
         super().__init__(learning_rate, parameters, weight_decay, grad_clip, name)
         self._multi_precision = multi_precision
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is SGD
+
     def _update(self, batch: Batch) -> None:
         stepped, grads = batch.columns
-        _C.sgd_step(stepped, grads, batch.rates, batch.decays)
+        _C.sgd_step(stepped, grads, batch.rates, batch.decays, self._veto)

@@ -25,8 +25,9 @@ def share_overflow(scaler: GradScaler, group: Group | None = None) -> GradScaler
 
     def unscale_together(optimizer: Any) -> None:
         unscale(optimizer)
-        if summed(paddle.to_tensor(int(id(optimizer) in scaler._overflowed)), or_world(group)):
-            scaler._overflowed.add(id(optimizer))
+        if scaler.is_enable():
+            own = scaler._overflowed[id(optimizer)].astype("int64").to(paddle.get_default_device())
+            scaler._overflowed[id(optimizer)] = summed(own, or_world(group)) > 0
 
     vars(scaler)["unscale_"] = unscale_together
     return scaler

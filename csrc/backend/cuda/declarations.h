@@ -1,0 +1,174 @@
+// The parts of NVIDIA's libraries that we call, so that building needs no CUDA toolkit. The tests
+// compare every line with NVIDIA's headers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pd::cuda {
+
+// Any of their opaque pointers. Device addresses are plain pointers too, and enumerations are int.
+using Handle = void*;
+
+struct BlasHeuristic {
+  uint64_t algo[8];
+  size_t workspaceSize;
+  int state;
+  float wavesCount;
+  int reserved[4];
+};
+
+struct DnnCandidate {
+  int algo, status;
+  float time;
+  size_t memory;
+  int determinism, mathType, reserved[3];
+};
+
+// clang-format off
+#define PD_CUDA_CONSTANTS(X) \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
+  X(CUDA_ERROR_NOT_READY, 600) \
+  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+  X(CU_EVENT_BLOCKING_SYNC, 1) \
+  X(CU_EVENT_DISABLE_TIMING, 2) \
+  X(CU_MEMHOSTALLOC_PORTABLE, 1) \
+  X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+  X(CU_STREAM_NON_BLOCKING, 1) \
+  X(CUDA_R_32F, 0) \
+  X(CUDA_R_64F, 1) \
+  X(CUDA_R_16F, 2) \
+  X(CUDA_R_16BF, 14) \
+  X(CUBLAS_COMPUTE_32F, 68) \
+  X(CUBLAS_COMPUTE_64F, 70) \
+  X(CUBLAS_COMPUTE_32F_FAST_TF32, 77) \
+  X(CUBLAS_OP_N, 0) \
+  X(CUBLAS_OP_T, 1) \
+  X(CUBLASLT_EPILOGUE_BIAS, 4) \
+  X(CUBLASLT_MATMUL_DESC_TRANSA, 3) \
+  X(CUBLASLT_MATMUL_DESC_TRANSB, 4) \
+  X(CUBLASLT_MATMUL_DESC_EPILOGUE, 7) \
+  X(CUBLASLT_MATMUL_DESC_BIAS_POINTER, 8) \
+  X(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, 1) \
+  X(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, 5) \
+  X(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, 6) \
+  X(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, 7) \
+  X(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, 8) \
+  X(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 5) \
+  X(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, 6) \
+  X(CUDNN_CROSS_CORRELATION, 1) \
+  X(CUDNN_DATA_FLOAT, 0) \
+  X(CUDNN_DATA_DOUBLE, 1) \
+  X(CUDNN_DATA_HALF, 2) \
+  X(CUDNN_DATA_BFLOAT16, 9) \
+  X(CUDNN_DEFAULT_MATH, 0) \
+  X(CUDNN_TENSOR_OP_MATH, 1) \
+  X(CUDNN_FMA_MATH, 3) \
+  X(CUDNN_DETERMINISTIC, 1) \
+  X(CUDNN_STATUS_NOT_SUPPORTED, 3000) \
+  X(CUDNN_TENSOR_NHWC, 1)
+
+// Each is X(name, parameters...), and returns a status that is zero on success.
+#define PD_DRIVER_FUNCTIONS(X) \
+  X(cuInit, unsigned) \
+  X(cuDriverGetVersion, int*) \
+  X(cuGetErrorString, int, const char**) \
+  X(cuDeviceGetCount, int*) \
+  X(cuDeviceGet, int*, int) \
+  X(cuDeviceGetName, char*, int, int) \
+  X(cuDeviceGetAttribute, int*, int, int) \
+  X(cuDeviceTotalMem_v2, size_t*, int) \
+  X(cuDevicePrimaryCtxRetain, Handle*, int) \
+  X(cuCtxSetCurrent, Handle) \
+  X(cuCtxSynchronize) \
+  X(cuMemGetInfo_v2, size_t*, size_t*) \
+  X(cuMemAlloc_v2, void**, size_t) \
+  X(cuMemFree_v2, void*) \
+  X(cuMemHostAlloc, void**, size_t, unsigned) \
+  X(cuMemFreeHost, void*) \
+  X(cuMemcpyHtoDAsync_v2, void*, const void*, size_t, Handle) \
+  X(cuMemcpyDtoHAsync_v2, void*, const void*, size_t, Handle) \
+  X(cuMemcpyPeerAsync, void*, Handle, const void*, Handle, size_t, Handle) \
+  X(cuMemsetD8Async, void*, unsigned char, size_t, Handle) \
+  X(cuStreamCreateWithPriority, Handle*, unsigned, int) \
+  X(cuStreamQuery, Handle) \
+  X(cuStreamSynchronize, Handle) \
+  X(cuStreamWaitEvent, Handle, Handle, unsigned) \
+  X(cuEventCreate, Handle*, unsigned) \
+  X(cuEventDestroy_v2, Handle) \
+  X(cuEventRecord, Handle, Handle) \
+  X(cuEventQuery, Handle) \
+  X(cuEventSynchronize, Handle) \
+  X(cuEventElapsedTime, float*, Handle, Handle) \
+  X(cuModuleLoadData, Handle*, const void*) \
+  X(cuModuleGetFunction, Handle*, Handle, const char*) \
+  X(cuLaunchKernel, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    Handle, void**, void**)
+
+#define PD_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion, int*, int*) \
+  X(nvrtcGetNumSupportedArchs, int*) \
+  X(nvrtcGetSupportedArchs, int*) \
+  X(nvrtcCreateProgram, Handle*, const char*, const char*, int, const char* const*, \
+    const char* const*) \
+  X(nvrtcDestroyProgram, Handle*) \
+  X(nvrtcCompileProgram, Handle, int, const char* const*) \
+  X(nvrtcGetProgramLogSize, Handle, size_t*) \
+  X(nvrtcGetProgramLog, Handle, char*) \
+  X(nvrtcGetCUBINSize, Handle, size_t*) \
+  X(nvrtcGetCUBIN, Handle, char*) \
+  X(nvrtcGetPTXSize, Handle, size_t*) \
+  X(nvrtcGetPTX, Handle, char*)
+
+#define PD_BLAS_FUNCTIONS(X) \
+  X(cublasLtCreate, Handle*) \
+  X(cublasLtMatmulDescCreate, Handle*, int, int) \
+  X(cublasLtMatmulDescDestroy, Handle) \
+  X(cublasLtMatmulDescSetAttribute, Handle, int, const void*, size_t) \
+  X(cublasLtMatrixLayoutCreate, Handle*, int, uint64_t, uint64_t, int64_t) \
+  X(cublasLtMatrixLayoutDestroy, Handle) \
+  X(cublasLtMatrixLayoutSetAttribute, Handle, int, const void*, size_t) \
+  X(cublasLtMatmulPreferenceCreate, Handle*) \
+  X(cublasLtMatmulPreferenceDestroy, Handle) \
+  X(cublasLtMatmulPreferenceSetAttribute, Handle, int, const void*, size_t) \
+  X(cublasLtMatmulAlgoGetHeuristic, Handle, Handle, Handle, Handle, Handle, Handle, Handle, int, \
+    BlasHeuristic*, int*) \
+  X(cublasLtMatmul, Handle, Handle, const void*, const void*, Handle, const void*, Handle, \
+    const void*, const void*, Handle, void*, Handle, const void*, void*, size_t, Handle)
+
+// The three passes of a convolution differ only in their names.
+#define PD_DNN_PASS(X, pass) \
+  X(cudnnGetConvolution##pass##Algorithm_v7, Handle, Handle, Handle, Handle, Handle, int, int*, \
+    DnnCandidate*) \
+  X(cudnnFindConvolution##pass##Algorithm, Handle, Handle, Handle, Handle, Handle, int, int*, \
+    DnnCandidate*) \
+  X(cudnnGetConvolution##pass##WorkspaceSize, Handle, Handle, Handle, Handle, Handle, int, size_t*) \
+  X(cudnnConvolution##pass, Handle, const void*, Handle, const void*, Handle, const void*, Handle, \
+    int, void*, size_t, const void*, Handle, void*)
+
+#define PD_DNN_FUNCTIONS(X) \
+  X(cudnnCreate, Handle*) \
+  X(cudnnSetStream, Handle, Handle) \
+  X(cudnnCreateTensorDescriptor, Handle*) \
+  X(cudnnDestroyTensorDescriptor, Handle) \
+  X(cudnnSetTensorNdDescriptor, Handle, int, int, const int*, const int*) \
+  X(cudnnCreateFilterDescriptor, Handle*) \
+  X(cudnnDestroyFilterDescriptor, Handle) \
+  X(cudnnSetFilterNdDescriptor, Handle, int, int, int, const int*) \
+  X(cudnnCreateConvolutionDescriptor, Handle*) \
+  X(cudnnDestroyConvolutionDescriptor, Handle) \
+  X(cudnnSetConvolutionNdDescriptor, Handle, int, const int*, const int*, const int*, int, int) \
+  X(cudnnSetConvolutionGroupCount, Handle, int) \
+  X(cudnnSetConvolutionMathType, Handle, int) \
+  PD_DNN_PASS(X, Forward) \
+  PD_DNN_PASS(X, BackwardData) \
+  PD_DNN_PASS(X, BackwardFilter)
+// clang-format on
+
+#define PD_CONSTANT(name, value) inline constexpr int name = value;
+PD_CUDA_CONSTANTS(PD_CONSTANT)
+#undef PD_CONSTANT
+
+}  // namespace pd::cuda

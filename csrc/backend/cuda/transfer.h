@@ -1,0 +1,19 @@
+// Copies between devices.
+#pragma once
+
+#include <map>
+
+#include "backend/cuda/memory.h"
+
+namespace pd::cuda {
+
+// Bytes for a kernel to read, such as a table. The host's may change as soon as this returns.
+Tensor upload(std::span<const std::byte> bytes, Device device);
+
+// Returns at once, and keeps the pinned tensor alive until it has been read.
+Tensor upload_pinned(const Tensor& x, Device device);
+
+// How often each kernel has run on the host for tensors that are on a GPU.
+std::map<std::string, int64_t> host_kernel_counts();
+
+}  // namespace pd::cuda
