@@ -78,12 +78,17 @@ def ppdet():
 def paddlenlp():
     transformers = importlib.import_module("paddlenlp.transformers")
 
-    def build(make):
-        config = make.config_class()
+    def shrink(config):
+        for part in vars(config).values():
+            if isinstance(part, transformers.PretrainedConfig):
+                shrink(part)
         for key, value in SMALL_TRANSFORMER.items():
             if getattr(config, key, None) is not None:
                 with contextlib.suppress(AttributeError, NotImplementedError):
                     setattr(config, key, value)
+
+    def build(make):
+        shrink(config := make.config_class())
         return make(config), [paddle.to_tensor([[5, 9, 23, 41, 8, 17, 30, 6]])]
 
     for name, make in vars(transformers).items():
