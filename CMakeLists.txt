@@ -38,9 +38,8 @@ file(GLOB binding_sources CONFIGURE_DEPENDS csrc/python/*.cpp)
 file(GLOB simd_sources CONFIGURE_DEPENDS csrc/backend/cpu/simd/*.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS csrc/backend/cuda/*.cpp)
 
-pybind11_add_module(_C ${native_sources} ${binding_sources})
+pybind11_add_module(_C ${native_sources})
 target_link_libraries(_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(csrc/backend/cpu/buffer.cpp csrc/backend/cpu/convert.cpp
                             csrc/core/mersenne.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
@@ -72,11 +71,20 @@ foreach(name IN LISTS device_texts)
 endforeach()
 file(CONFIGURE OUTPUT generated/device_texts.inc CONTENT "@embedded@" @ONLY)
 
-# Their host side is many small files, whose headers would take most of the time to compile.
-add_library(cuda OBJECT ${cuda_sources})
-set_target_properties(cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+# For many small files that are not hot, and whose headers would take most of the time to compile.
+function(add_in_batches name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_libraries(_C PRIVATE ${name})
+endfunction()
+
+add_in_batches(cuda ${cuda_sources})
 target_include_directories(cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_compile_options(cuda PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(_C PRIVATE cuda)
+add_in_batches(bindings ${binding_sources})
+target_link_libraries(bindings PRIVATE pybind11::module)
+# These fill CPython's slots, whose names they share.
+set_source_files_properties(csrc/python/call.cpp csrc/python/tensor_type.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(TARGETS _C DESTINATION paddle)

@@ -24,10 +24,14 @@ std::vector<Binder>& binders();
 
 }  // namespace pd::python
 
-#define PD_BINDINGS(module)                                                               \
-  static void bind(::pybind11::module_&);                                                 \
-  [[maybe_unused]] static const auto binder = ::pd::python::binders().emplace_back(bind); \
-  static void bind(::pybind11::module_& module)
+// Numbered, so that several files can be compiled as one.
+#define PD_BINDINGS(module) PD_EXPANDED_BINDINGS(module, __COUNTER__)
+#define PD_EXPANDED_BINDINGS(module, number) PD_NUMBERED_BINDINGS(module, number)
+#define PD_NUMBERED_BINDINGS(module, number)               \
+  static void bind_##number(::pybind11::module_&);         \
+  [[maybe_unused]] static const auto binder_##number =     \
+      ::pd::python::binders().emplace_back(bind_##number); \
+  static void bind_##number(::pybind11::module_& module)
 
 // These raise instead of declining, so that users see a reason and not a list of overloads.
 #define PD_CASTER(Type, takes, gives, from_python, to_python)        \
