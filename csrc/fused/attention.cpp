@@ -116,7 +116,7 @@ Tensor fused_attention(const Tensors& given, const AttentionOptions& options) {
   }
   const Device device = common_device(operands);
   const Tensor result =
-      Tensor::empty(positions_first(scores.with(3, given[2].size(3))), DType::Float32, device);
+      Tensor::empty(positions_first(scores.with(3, given[2].size(3))), given[0].dtype(), device);
   const Tensor normalizers = Tensor::empty(scores.with(3, 2), DType::Float32, device);
   kernels::attention(operands, options, transpose(result.alias(), 1, 2), normalizers);
   if (any_needs_grad(operands)) {
@@ -142,15 +142,26 @@ Tensor fused_attention(const Tensors& given, const AttentionOptions& options) {
   return transpose(result, 1, 2);
 }
 
+bool fuses(const Tensors& operands) {
+  const Tensor &query = operands[0], &value = operands[2], &bias = operands[3];
+  if (query.dtype() == DType::Float64 || query.numel() == 0 || value.numel() == 0) return false;
+  if (bias && needs_grad(bias)) return false;
+  if (!common_device(operands).is_gpu()) return true;
+  // cuBLASLt has tensor cores and our tiles do not, so they serve only where the scores would
+  // outgrow the operands. A thread keeps its part of whole rows in registers.
+  const int64_t queries = query.size(2), keys = value.size(2);
+  const auto [narrow, wide] = std::minmax({query.size(3), value.size(3)});
+  return wide <= 256 && 1.0 * queries * keys > 8.0 * (queries + keys) * narrow;
+}
+
 }  // namespace
 
 Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& bias,
                  AttentionOptions options) {
   const Tensors operands = checked_operands(query, key, value, bias);
   complete(options, query, key);
-  const bool fuses = operands[0].dtype() == DType::Float32 && !common_device(operands).is_gpu() &&
-                     query.numel() > 0 && value.numel() > 0 && !(bias && needs_grad(bias));
-  return cast((fuses ? fused_attention : decomposed_attention)(operands, options), query.dtype());
+  const auto method = fuses(operands) ? fused_attention : decomposed_attention;
+  return cast(method(operands, options), query.dtype());
 }
 
 Tensors attention_with_weights(const Tensor& query, const Tensor& key, const Tensor& value,

@@ -30,10 +30,10 @@ inline constexpr int64_t kAttentionDropoutAlignment = 64;
 
 namespace kernels {
 
-// float32, not empty, and strided except along the last axis. The operands are query, key, value
-// and the optional bias, broadcast. The normalizers are a dense [batch, heads, queries, 2].
+// Not float64, not empty, and strided except along the last axis. The operands are query, key,
+// value and the optional bias, broadcast. The normalizers are a dense [batch, heads, queries, 2].
 inline Kernel<TensorSpan, const AttentionOptions&, Out, Out /*normalizers*/> attention{"attention"};
-// Adds to the gradients of query, key and value.
+// The gradients of query, key and value are zeros when it starts.
 inline Kernel<TensorSpan, const AttentionOptions&, In /*result*/, In /*normalizers*/, In /*grad*/,
               Outs>
     attention_grad{"attention_grad"};

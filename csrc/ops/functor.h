@@ -34,6 +34,7 @@ enum class Functor : unsigned short {
 #undef PD_FUNCTOR
 };
 
+#ifndef __CUDACC_RTC__  // Its names would be loaded with every kernel.
 struct FunctorInfo {
   const char* name;
   int arity;
@@ -46,6 +47,7 @@ inline constexpr FunctorInfo kFunctors[] = {
 #undef PD_FUNCTOR
 };
 inline constexpr int kFunctorCount = sizeof kFunctors / sizeof kFunctors[0];
+#endif
 inline constexpr int kMaxArity = 3;
 
 }  // namespace pd

@@ -23,7 +23,14 @@ PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 WORKERS = ["-n", "8"] if importlib.util.find_spec("xdist") else []
 TABLE = sorted(ROOT.glob("packages/*/tests/operators"))
 KERNELS = ROOT / "packages/paddle-core/tests/gpu/test_gpu_kernels.py"
-SANITIZER = ["compute-sanitizer", "--error-exitcode", "1", "--tool"]
+SANITIZER = [
+    "env",
+    "PADDLE_CUDA_EXACT_MEMORY=1",
+    "compute-sanitizer",
+    "--error-exitcode",
+    "1",
+    "--tool",
+]
 BENCH = [sys.executable, ROOT / "benchmarks/compare.py", "--gpu", "--rounds=1", "--seconds=1"]
 
 STAGES = {

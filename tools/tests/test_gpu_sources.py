@@ -27,6 +27,10 @@ def chain_of_all(element, traits):
 
 
 INSTANCES = {
+    "attention": [
+        *("attention<float,1>", "attention_query_grad<Float16,2>"),
+        "attention_key_grad<BFloat16,4>",
+    ],
     "bounds": ["check<int64_t>"],
     "conv": ["conv<float,true>", "fold<WeightGradient<double>>"],
     "creation": ["arange<double>", "uniform<double>", "normal<float>", "integers"],

@@ -11,8 +11,7 @@ void dropout(const Tensor& x, const Tensor& key, double p, double scale, const T
   const int64_t tasks = ceil_div(x.numel(), kDropoutBlock) * kDropoutCounters / width;
   launch(x.device(), {"dropout", instance("dropout", x.dtype(), width)}, grid_for(tasks),
          DropoutArguments{address(x), address(result), address<uint64_t>(key), x.numel(), tasks,
-                          static_cast<uint32_t>(std::min(p * 0x1p32, 0x1p32 - 1)),
-                          static_cast<float>(p < 1 ? scale : 0)});
+                          dropout_threshold(p), static_cast<float>(p < 1 ? scale : 0)});
 }
 
 PD_PROVIDE(CUDA, dropout);

@@ -1,5 +1,7 @@
 #include "backend/cuda/memory.h"
 
+#include <cstdlib>
+
 #include "core/gpu.h"
 
 namespace pd::cuda {
@@ -78,6 +80,17 @@ struct Allocation {
   std::atomic<uint64_t> visitors = 0;  // A bit for each other stream that has used it.
 };
 
+// Sanitizers know only the driver's allocations, so for them each tensor gets one of its own.
+gpu::Memory allocate_exactly(Device device, int64_t bytes) {
+  constexpr int64_t kAtomicWord = 4;
+  void* data = acquire_on_device(round_up(std::max<int64_t>(bytes, 1), kAtomicWord));
+  PD_CHECK_AS(ResourceExhausted, data, "out of memory on ", device, ": cannot allocate ", bytes,
+              " bytes.");
+  return {data, {data, [](void* held) { is_forked() || driver().cuMemFree_v2.attempt(held); }}};
+}
+
+const bool is_memory_exact = std::getenv("PADDLE_CUDA_EXACT_MEMORY");
+
 CachingAllocator& pinned_pool() {
   const auto acquire = [](size_t bytes) -> void* {
     void* data;
@@ -104,7 +117,7 @@ void* address(const Tensor& x) {
   if (!x) return nullptr;
   const Storage& storage = *x.storage();
   void* const data = x.bytes();
-  if (storage.device().is_gpu() && !storage.is_borrowed()) {
+  if (storage.device().is_gpu() && !storage.is_borrowed() && !is_memory_exact) {
     auto& allocation = *static_cast<Allocation*>(storage.owner().get());
     const int stream = Stream::current_number(storage.device());
     if (stream != allocation.home.number) allocation.visitors |= uint64_t{1} << stream;
@@ -146,6 +159,7 @@ using namespace cuda;
 Memory allocate(Device device, int64_t bytes) {
   const Stream stream = Stream::current(device);
   last_used_gpu = device.index;
+  if (is_memory_exact) return allocate_exactly(device, bytes);
   const int64_t size = round_up(std::max<int64_t>(bytes, 1), kGranule);
   Pools& pools = for_gpu<Pools>(device);
   std::unique_lock lock(pools.mutex);

@@ -1,8 +1,7 @@
 #include "memory.h"
 
-#include <sys/mman.h>
-
 #include <cinttypes>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 
@@ -18,27 +17,24 @@ constexpr uint64_t kGap = 1 << 20;
 
 auto& allocations = *new std::map<uint64_t, Allocation>;
 
-std::byte* map_pages(uint64_t size, int protection) {
-  void* pages = mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  require(pages != MAP_FAILED, CUDA_ERROR_OUT_OF_MEMORY);
-  return static_cast<std::byte*>(pages);
-}
+// Device addresses lie far below where Linux maps memory, and are never handed out twice.
+uint64_t next_address = (uint64_t{1} << 45) + kAlignment;
 
 }  // namespace
 
 const Allocation& allocate(int device, uint64_t size) {
-  std::byte* bytes = map_pages(size, PROT_READ | PROT_WRITE);
+  auto* bytes =
+      static_cast<std::byte*>(std::aligned_alloc(kAlignment, (size / kAlignment + 1) * kAlignment));
+  require(bytes, CUDA_ERROR_OUT_OF_MEMORY);
   std::memset(bytes, kGarbage, size);
-  const auto address = reinterpret_cast<uint64_t>(
-      device == kHost ? bytes : map_pages(size + kGap, PROT_NONE) + kAlignment);
+  const uint64_t address = device == kHost ? reinterpret_cast<uint64_t>(bytes) : next_address;
+  next_address += (size / kGap + 2) * kGap;
   return allocations[address] = {address, size, bytes, device};
 }
 
 void release(const Allocation& allocation) {
-  const auto [address, size, bytes, device] = allocation;
-  munmap(bytes, size);
-  if (device != kHost) munmap(reinterpret_cast<void*>(address - kAlignment), size + kGap);
-  allocations.erase(address);
+  std::free(allocation.bytes);
+  allocations.erase(uint64_t{allocation.address});
 }
 
 uint64_t allocated_bytes(int device) {

@@ -8,6 +8,9 @@ namespace pd::cuda {
 // Sixteen counters make four words each, and the words of one counter lie sixteen elements apart.
 inline constexpr int kDropoutCounters = 16, kDropoutBlock = 4 * kDropoutCounters;
 
+// An element is kept if its word is at least this.
+inline uint32_t dropout_threshold(double p) { return p < 1 ? p * 0x1p32 : ~0u; }
+
 struct DropoutArguments {
   const void* x;
   void* result;

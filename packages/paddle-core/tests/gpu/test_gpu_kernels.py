@@ -252,6 +252,45 @@ class TestFused:
         )
 
 
+class TestAttentionInTiles:
+    def operands(self, width=3, value_width=3, dtype="float32"):
+        shapes = [(2, 4, 70, width), (2, 2, 131, width), (2, 2, 131, value_width)]
+        return [normal(*shape, dtype=dtype, seed=seed) for seed, shape in enumerate(shapes)]
+
+    @pytest.mark.parametrize("dtype", FLOATS)
+    @pytest.mark.parametrize(("diagonal", "dropout"), [(None, 0), (61, 0.25), (0, 0), (-66, 1)])
+    def test_causal_masks_and_dropout(self, diagonal, dropout, dtype):
+        assert_agree(
+            lambda *operands: _C.attention(*operands, None, 0.3, diagonal, dropout),
+            *self.operands(dtype=dtype),
+            differentiate=True,
+        )
+
+    @pytest.mark.parametrize("widths", [(2, 67), (67, 2)])
+    def test_rows_wider_than_a_tile(self, widths):
+        assert_agree(
+            lambda *operands: _C.attention(*(x[:1] for x in operands), None, 0.1, None, 0),
+            *self.operands(*widths),
+            differentiate=True,
+        )
+
+    def test_a_bias_that_hides_tiles_and_whole_rows(self):
+        bias = normal(2, 1, 70, 131)
+        bias[0, :, :, :64] = bias[1, :, 5] = -np.inf
+        assert_agree(
+            lambda *operands: _C.attention(*operands, bias.to(operands[0].place), 0.3, None, 0),
+            *self.operands(),
+            differentiate=True,
+        )
+
+    def test_the_scores_are_never_stored(self):
+        x = normal(1, 1, 256, 2).cuda().requires_grad_()
+        paddle.device.cuda.reset_max_memory_allocated()
+        before = paddle.device.cuda.memory_allocated()
+        _C.attention(x, x, x, None, 1.0, None, 0).sum().backward()
+        assert paddle.device.cuda.max_memory_allocated() - before < 256 * 256
+
+
 @pytest.mark.parametrize(("mode", "gates"), [("RNN_TANH", 1), ("GRU", 3), ("LSTM", 4)])
 @pytest.mark.parametrize("reverse", [False, True])
 def test_recurrences(mode, gates, reverse):

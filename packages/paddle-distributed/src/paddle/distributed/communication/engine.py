@@ -122,6 +122,11 @@ class _Queued:
         return True
 
 
+def _unchanged(x: Tensor) -> Task:
+    """For a lone rank. A stream that waits for it must still follow the one that made `x`."""
+    return Task(_Queued(x._device) if x.is_cuda else None)
+
+
 def _size(x: Tensor | None) -> int:
     return 0 if x is None else x._numel * x.itemsize
 
@@ -249,6 +254,8 @@ class Channel:
         return self._start("barrier", "Ibarrier")
 
     def broadcast(self, x: Tensor, root: int) -> Task:
+        if self.size == 1 and isinstance(x, Tensor):
+            return _unchanged(x)
         if gpus := self._nccl_for(x):
             return _on_gpus(gpus, "broadcast", x, lambda dense: gpus.broadcast(dense, root))
         return _filling(x, lambda dense: self._start("broadcast", "Ibcast", _bytes_of(dense), root))
@@ -276,7 +283,7 @@ class Channel:
         if carrier in nccl.DTYPES and (gpus := self._nccl_for(x)):
             return _on_gpus(gpus, "reduce", x, lambda dense: gpus.reduce(dense, op, root), carrier)
         if self.size == 1 and isinstance(x, Tensor):
-            return Task()
+            return _unchanged(x)
         wide = "int32" if label == "bool" else "float32" if label.endswith("float16") else None
         return _filling(x, start, wide)
 
