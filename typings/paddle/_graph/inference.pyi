@@ -2,7 +2,7 @@
 """Shapes and dtypes without symbolic algebra: each call is run twice, on storage-less probes whose
 dynamic sizes differ. A size that comes out the same both times is static.
 
-Small probes keep their elements, so that a shape computed from another shape is known as well.
+Small probes keep their elements, on the host, so that a shape computed from another is known too.
 """
 
 import contextlib
@@ -16,6 +16,7 @@ from paddle import _C, Tensor
 from paddle._graph.effects import named_arguments
 from paddle._graph.ir import DYNAMIC, leaves, map_leaves
 from paddle._graph.shape_rules import CLAMPING, RULES, SELECTING
+from paddle.device import device_guard
 
 PROBE_SIZES = (64, 128)
 _LARGEST_KNOWN = 64
@@ -62,6 +63,7 @@ class Probes:
 
 def _leaf(x: Tensor, stop_gradient: bool) -> Tensor: ...
 def _hollow(x: Tensor) -> Tensor: ...
+def _stand_in_for(x: Tensor) -> Tensor: ...
 
 Sizes = tuple[int, int]
 Axis = tuple[Probes, int]

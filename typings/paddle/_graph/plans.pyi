@@ -16,6 +16,7 @@ from paddle import _C, Tensor
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, Value, leaves, map_leaves, values_in
 from paddle._op import is_operator
+from paddle.framework.place import default
 
 CACHE_SIZE = 32
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 import numpy as np
 import paddle
-from paddle import _C, Size, Tensor
+from paddle import _C, Size, Tensor, _cuda
 from paddle._backports import Self
 from paddle._graph import calls, control
+from paddle._graph.devices import forecast
 from paddle._graph.effects import destination
 from paddle._graph.effects import writes_first_argument as writes_first_argument
 from paddle._graph.inference import Probes, infer
@@ -46,6 +47,7 @@ class Variable(Tensor):
 
     value: Value
     lod: tuple[Variable, ...] = ()
+    _home: str | None = None
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from paddle._tensor.metadata import Metadata
 from paddle._tensor.printing import describe
 from paddle._tensor.size import Size as Size
 from paddle._tensor.storage import Storage
+from paddle._tensor.transfer import moved
 from paddle.framework.dtype import as_dtype, dtype
 from paddle.framework.place import device_name
 from paddle._typing import DTypeLike, PlaceLike

@@ -5,10 +5,11 @@ import builtins
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 from paddle import _C
-from paddle._errors import invalid_type, precondition_not_met
+from paddle._errors import invalid_type
+from paddle._tensor.transfer import holds_pinned_memory, moved_or_recorded
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import Place, device_name, missing_back_end
+from paddle.framework.place import CUDAPinnedPlace, Place, gpu_name
 from paddle._tensor import Tensor
 from paddle._typing import DTypeLike, PlaceLike
 
@@ -65,21 +66,29 @@ class Casts(_C.TensorBase):
         """The tensor in the host's memory; itself if it is there already."""
 
     def cuda(
-        self: Tensor, device_id: builtins.int | None = None, blocking: builtins.bool = True
+        self: Tensor,
+        device_id: PlaceLike | builtins.int | None = None,
+        blocking: builtins.bool = True,
+        *,
+        non_blocking: builtins.bool = False,
     ) -> Tensor:
-        """The tensor on a CUDA device. This build has no CUDA back end, and says so.
+        """The tensor on a CUDA device; itself if it is there already.
 
         Args:
-            device_id: The device's number.
-            blocking: Whether to wait for the copy.
+            device_id: The device's number; by default the current GPU.
+            blocking: Whether to wait for a copy from pinned memory.
+            non_blocking: The opposite of `blocking`.
         """
 
     def pin_memory(self: Tensor, blocking: builtins.bool = True) -> Tensor:
-        """The tensor in memory locked for CUDA. This build has no CUDA back end, and says so.
+        """The tensor in pinned host memory, from which a GPU can copy while the program goes on.
 
         Args:
-            blocking: Whether to wait for the copy.
+            blocking: A hint; the copy is always complete on return.
         """
+
+    def is_pinned(self: Tensor) -> builtins.bool:
+        """Whether the elements are in pinned host memory."""
     bool = _cast_to(DType.BOOL)
     uint8 = byte = _cast_to(DType.UINT8)
     int8 = char = _cast_to(DType.INT8)

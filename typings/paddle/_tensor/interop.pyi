@@ -5,15 +5,19 @@ import copy
 from operator import index
 from typing import TYPE_CHECKING, Any
 import numpy as np
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type
 from paddle.framework.dtype import dtype as DType
+from paddle.framework.place import device_name
 from paddle.utils import unique_name
 from paddle._tensor import Tensor
 from paddle._typing import Array
 
 _UNKNOWN_TO_NUMPY = (DType.BFLOAT16, DType.FLOAT8_E4M3FN, DType.FLOAT8_E5M2)
 _DLPACK_CPU = (1, 0)
+DLPACK_CUDA = 2
+_NO_ORDERING = -1
+_DEFAULT_STREAM = 1
 
 def from_numpy(ndarray: Array) -> Tensor:
     """A tensor that shares the memory of a NumPy array.
@@ -22,13 +26,19 @@ def from_numpy(ndarray: Array) -> Tensor:
         ndarray: The array. One that is read-only, unaligned or byte-swapped is copied.
     """
 
+def stream_number(device: str) -> int:
+    """A GPU's current stream, as DLPack and the CUDA array interface spell it."""
+
 def values_of(x: Tensor) -> Array:
     """The numbers in `x` as an array to read from, in float32 if NumPy lacks the dtype."""
 
 def _alias(cls: type[Tensor], source: Tensor, stop_gradient: bool) -> Tensor:
     """An instance of `cls`, whatever its constructor takes, with the elements of `source`."""
 
-def _unpickle(cls: type[Tensor], array: Array, dtype: str, stop_gradient: bool) -> Tensor: ...
+def _unpickle(
+    cls: type[Tensor], array: Array, dtype: str, stop_gradient: bool, was_on_gpu: bool = False
+) -> Tensor:
+    """A tensor of a GPU goes to the current one, since its own may be another rank's, or absent."""
 
 class Interop(_C.TensorBase):
     __slots__ = ()
@@ -63,7 +73,9 @@ class Interop(_C.TensorBase):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any: ...
-    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __dlpack_device__(self: Tensor) -> tuple[int, int]: ...
+    @property
+    def __cuda_array_interface__(self: Tensor) -> dict[str, Any]: ...
     def __reduce_ex__(self: Tensor, protocol: object) -> tuple[Any, ...]: ...
     def __copy__(self: Tensor) -> Tensor: ...
     def __deepcopy__(self: Tensor, memo: dict[int, Any]) -> Tensor: ...

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from paddle import _C
 from paddle._errors import invalid_argument, invalid_type
 from paddle._tensor.size import ElementCount, along
-from paddle.framework.place import CPUPlace, Device, Place
+from paddle._tensor.transfer import holds_pinned_memory
+from paddle.framework.place import CUDAPinnedPlace, Device, Place, place_of
 from paddle._tensor import Tensor
 
 _serial_numbers = itertools.count()
@@ -37,7 +38,7 @@ class Metadata(_C.TensorBase):
         """The number of bytes between the start of the storage and the first element."""
 
     @property
-    def place(self) -> Place:
+    def place(self: Tensor) -> Place:
         """Where the elements live."""
 
     @property

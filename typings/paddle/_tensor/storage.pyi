@@ -9,8 +9,8 @@ import paddle
 from paddle import _C
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met
 from paddle._op import op, overwrite
+from paddle._tensor.transfer import moved
 from paddle.framework import mode
-from paddle.framework.place import device_name
 from paddle._tensor import Tensor
 from paddle._typing import Array, DTypeLike, IntLike, Number, PlaceLike, ShapeLike
 

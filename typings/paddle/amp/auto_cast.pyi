@@ -5,13 +5,12 @@ import contextlib
 import threading
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
-import paddle
 from paddle import _C
 from paddle._arguments import one_of
 from paddle.amp._lists import policy
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, is_gpu
 from paddle._typing import DTypeLike, PlaceLike
 
 __all__ = [

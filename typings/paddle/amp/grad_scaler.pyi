@@ -2,7 +2,8 @@
 """Loss scaling, which keeps small float16 gradients from rounding to zero."""
 
 import enum
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 import numpy as np
 from paddle import _C
@@ -20,6 +21,10 @@ _SAVED = (
     "decr_count",
     "use_dynamic_loss_scaling",
 )
+_COUNTS = ("incr_count", "decr_count")
+
+def _settled(value: Tensor) -> Any:
+    """A number, unless reading it would mean waiting for a GPU."""
 
 class _Stage(enum.Enum):
     UNSCALED = enum.auto()
@@ -29,7 +34,8 @@ class GradScaler:
     """Multiplies the loss before `backward`, and divides the gradients before the step.
 
     A step whose gradients overflowed is skipped. The scale shrinks after such steps, and grows
-    after a run of good ones.
+    after a run of good ones. On a GPU the host never waits for the verdict if the optimizer is
+    `SGD`, `Momentum`, `Adam` or `AdamW`.
 
     Args:
         enable: If false, nothing is scaled and every step is taken.
@@ -80,7 +86,7 @@ class GradScaler:
             *args: For its `minimize`, as are the keywords.
         """
 
-    def _may_step(self, optimizer: Any) -> bool: ...
+    def _take_step(self, optimizer: Any, step: Callable[[], Any]) -> Any: ...
     def update(self) -> None:
         """End the iteration, and adjust the scale."""
 

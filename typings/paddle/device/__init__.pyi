@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from paddle import _lazy
 from paddle.device import cuda as cuda
 from paddle.device import xpu as xpu
+from paddle.device._memory import *
+from paddle.device._properties import *
 from paddle.device.build import *
 from paddle.device.selection import *
 from paddle.device.streams import *

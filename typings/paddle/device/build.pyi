@@ -3,6 +3,7 @@
 
 import importlib.util
 from collections.abc import Callable
+from paddle import _C, _cuda
 
 __all__ = [
     "device_count",
@@ -20,15 +21,16 @@ __all__ = [
     "is_compiled_with_rocm",
     "is_compiled_with_xpu",
 ]
-BACK_ENDS = ("cpu",)
 
-def _back_end_query(key: str, title: str) -> Callable[[], bool]: ...
+def _absent_back_end(key: str, title: str) -> Callable[[], bool]: ...
 
-is_compiled_with_cuda = _back_end_query("cuda", "NVIDIA GPUs")
-is_compiled_with_rocm = _back_end_query("rocm", "AMD GPUs")
-is_compiled_with_xpu = _back_end_query("xpu", "XPUs")
-is_compiled_with_ipu = _back_end_query("ipu", "IPUs")
-is_compiled_with_cinn = _back_end_query("cinn", "the CINN compiler")
+is_compiled_with_rocm = _absent_back_end("rocm", "AMD GPUs")
+is_compiled_with_xpu = _absent_back_end("xpu", "XPUs")
+is_compiled_with_ipu = _absent_back_end("ipu", "IPUs")
+is_compiled_with_cinn = _absent_back_end("cinn", "the CINN compiler")
+
+def is_compiled_with_cuda() -> bool:
+    """Whether a CUDA device can be used: there is one, with NVIDIA's driver and libraries."""
 
 def is_compiled_with_custom_device(device_type: str) -> bool:
     """Whether a plug-in provides a kind of device.
@@ -41,13 +43,13 @@ def is_compiled_with_distribute() -> bool:
     """Whether `paddle.distributed` is installed."""
 
 def get_all_device_type() -> list[str]:
-    """The kinds of accelerator that this build supports."""
+    """The kinds of accelerator that can be used."""
 
 def get_all_custom_device_type() -> list[str]:
     """The kinds of device that plug-ins provide. No plug-ins are loaded, so there are none."""
 
 def get_available_device() -> list[str]:
-    """The names of the accelerators that can be used. This build runs on the CPU alone."""
+    """The names of the accelerators that can be used."""
 
 def get_available_custom_device() -> list[str]:
     """The names of the usable devices that plug-ins provide."""

@@ -4,18 +4,30 @@
 import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument
-from paddle.framework.place import CPUPlace, Device, Place, device_name
+from paddle.framework.place import (
+    Device,
+    Place,
+    default,
+    device_name,
+    is_gpu,
+    is_pinned,
+    numbered_device_name,
+    place_of,
+)
 from paddle._tensor import Tensor
 from paddle._typing import PlaceLike
 
 __all__ = ["device_guard", "get_default_device", "get_device", "set_device", "synchronize"]
 
+def _as_default(device: PlaceLike) -> str: ...
 def set_device(device: PlaceLike) -> Place:
-    """Choose where new tensors go, and return that place.
+    """Choose where new tensors go, and return that place. At first they go to the CPU.
 
     Args:
-        device: A place, or a name such as "cpu". One without a back end in this build is refused.
+        device: A place, or a name such as "cpu", "gpu" or "gpu:1". If it cannot be used, the error
+            says what is missing.
     """
 
 def get_device(input: Tensor | None = None) -> str | int:
@@ -30,15 +42,15 @@ def get_default_device() -> Device:
 
 @contextlib.contextmanager
 def device_guard(device: PlaceLike) -> Iterator[None]:
-    """Choose where new tensors go inside a `with` block.
+    """Choose where this thread's new tensors go inside a `with` block.
 
     Args:
         device: What `set_device` takes.
     """
 
-def synchronize(device: PlaceLike | None = None) -> None:
+def synchronize(device: PlaceLike | int | None = None) -> None:
     """Wait until a device has finished its work. CPU operators finish before they return.
 
     Args:
-        device: By default, the current device.
+        device: By default, the current device; if that is the CPU, every GPU in use.
     """

@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from typing import Any
-from paddle import Tensor, _job
+from paddle import Tensor, _cuda, _job
 from paddle._errors import invalid_argument
 from paddle.distributed._reducer import MEGABYTE, Reducer, average_gradients
 from paddle.distributed.communication.group import (
@@ -15,6 +15,7 @@ from paddle.distributed.communication.group import (
     is_initialized,
     or_world,
 )
+from paddle.framework.place import device_name
 from paddle.nn import Layer
 
 __all__ = [
@@ -31,8 +32,15 @@ class ParallelEnv:
 
     rank = local_rank = property(lambda self: _job.rank(), doc="This process's number in the job.")
     world_size = nranks = property(lambda self: _job.size(), doc="The number of processes.")
-    device_id = dev_id = property(lambda self: _job.local_rank(), doc="Its number on its host.")
-    device_type = "cpu"
+
+    @property
+    def device_id(self) -> int:
+        """The number of this process's GPU; without any, its own number on its host."""
+    dev_id = device_id
+
+    @property
+    def device_type(self) -> str:
+        """The kind of the current device: "cpu" or "gpu"."""
 
     @property
     def current_endpoint(self) -> str:
@@ -44,6 +52,8 @@ class ParallelEnv:
 
 def init_parallel_env(nccl_config: object = None) -> Group:
     """Meet the other processes of the job, and return the group of all.
+
+    It leaves the current device as it is; `paddle.set_device("gpu")` takes this process's own GPU.
 
     Args:
         nccl_config: A hint for NCCL.

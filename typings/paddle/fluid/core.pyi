@@ -5,8 +5,10 @@ from types import SimpleNamespace
 from typing import Any
 import paddle
 from paddle import CPUPlace, CUDAPinnedPlace, CUDAPlace, is_compiled_with_cuda
+from paddle._arguments import one_of
 from paddle._errors import invalid_argument
 from paddle._op import OPERATORS
+from paddle.device import cuda
 from paddle.inference import Config as AnalysisConfig
 from paddle.inference import Predictor
 from paddle.static import Scope
@@ -51,6 +53,16 @@ class eager:
     @staticmethod
     def _run_custom_op(name: str, *arguments: Any) -> list[Any]: ...
 
+def default_cuda_generator(index: int) -> paddle.Generator:
+    """The generator of a GPU."""
+
+def device_memory_stat_current_value(stat: str, device: int) -> int:
+    """The bytes of a GPU that are "Allocated" or "Reserved"."""
+
+def device_memory_stat_peak_value(stat: str, device: int) -> int:
+    """The highest `device_memory_stat_current_value` so far."""
+
+get_cuda_device_count = cuda.device_count
 default_cpu_generator = paddle.Generator
 Place = paddle.framework.Place
 

@@ -3,13 +3,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type
 
 __all__ = ["get_flags", "set_flags"]
 Value = bool | int | float | str
 _THREADS = "FLAGS_paddle_num_threads"
-_HINTS: dict[str, Value] = {
+_CUDA_OPTIONS = (
+    "FLAGS_cublas_allow_tf32",
+    "FLAGS_cudnn_allow_tf32",
+    "FLAGS_cudnn_exhaustive_search",
+    "FLAGS_cudnn_deterministic",
+    "FLAGS_log_host_kernels",
+)
+_DEFAULTS: dict[str, Value] = {
+    **dict.fromkeys(_CUDA_OPTIONS, False),
     "FLAGS_allocator_strategy": "auto_growth",
     "FLAGS_benchmark": False,
     "FLAGS_call_stack_level": 1,
@@ -18,8 +26,6 @@ _HINTS: dict[str, Value] = {
     "FLAGS_conv_workspace_size_limit": 512,
     "FLAGS_cpu_deterministic": False,
     "FLAGS_cudnn_batchnorm_spatial_persistent": False,
-    "FLAGS_cudnn_deterministic": False,
-    "FLAGS_cudnn_exhaustive_search": False,
     "FLAGS_eager_delete_scope": True,
     "FLAGS_eager_delete_tensor_gb": 0.0,
     "FLAGS_embedding_deterministic": 0,
@@ -62,10 +68,17 @@ def set_flags(flags: Mapping[str, Value]) -> None:
     """Change flags: all of them or, after an error, none.
 
     `FLAGS_paddle_num_threads` sizes the thread pool, and `FLAGS_check_nan_inf` switches on the
-    tensor checker of `amp.debugging`. Most others are hints that are only stored.
+    tensor checker of `amp.debugging`. On the GPU, `FLAGS_cublas_allow_tf32` and
+    `FLAGS_cudnn_allow_tf32` let float32 products and convolutions round their operands to TF32,
+    `FLAGS_cudnn_exhaustive_search` and `FLAGS_cudnn_deterministic` guide the choice of convolution
+    kernels, and `FLAGS_log_host_kernels` reports each kernel that has to run on the host. Most
+    others are hints that are only stored.
 
     Args:
         flags: The new values, by name.
     """
+
+def apply_to_cuda() -> None:
+    """Hand the CUDA back end the flags that concern it."""
 
 def _apply_checks() -> None: ...

@@ -4,10 +4,10 @@
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._backports import Self
 from paddle._errors import invalid_argument, invalid_type
-from paddle.framework.place import device_name, missing_back_end
+from paddle.framework.place import device_name, gpu_name, is_gpu, place_of
 from paddle._typing import PlaceLike
 
 __all__ = [

@@ -5,9 +5,11 @@ import copy
 import os
 import warnings
 from pathlib import Path
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, unimplemented
 from paddle._graph.passes import PASSES
+from paddle.framework.dtype import dtype
+from paddle.framework.place import gpu_name
 from paddle.inference.enums import PrecisionType
 
 __all__ = ["Config"]
@@ -32,6 +34,8 @@ _PASS_ALIASES = {
 def _whole(number: float, name: str) -> int:
     """Callers in R and JSON files spell whole numbers as floats."""
 
+def _gpu_precision(precision: PrecisionType) -> PrecisionType: ...
+def _has_gpu_or_warns() -> bool: ...
 def _existing(path: PathLike) -> str: ...
 
 class Config:
@@ -138,10 +142,28 @@ class Config:
         device_id: int = 0,
         precision_mode: PrecisionType = ...,
     ) -> None:
-        """Warn that this build has no CUDA back end. The model runs on the CPU."""
+        """Run on a GPU. If there is none, warn of what is missing and run on the CPU.
 
-    def enable_tensorrt_engine(self, *args: object, **kwargs: object) -> None:
-        """Warn that TensorRT is not used. The model runs on the CPU."""
+        Args:
+            memory_pool_init_size_mb: A hint; memory is taken as it is needed.
+            device_id: The GPU's number.
+            precision_mode: With `Half` or `Bfloat16`, products, convolutions and attention run in
+                that dtype, as under `amp.auto_cast`. Outputs keep their dtypes.
+        """
+
+    def enable_tensorrt_engine(
+        self,
+        workspace_size: int = ...,
+        max_batch_size: int = 1,
+        min_subgraph_size: int = 3,
+        precision_mode: PrecisionType = ...,
+        *args: object,
+        **kwargs: object,
+    ) -> None:
+        """Run on the GPU at `precision_mode`, with our own kernels: TensorRT itself is not used.
+
+        The other arguments tune TensorRT, and change no result. Without a GPU this warns.
+        """
 
     def set_trt_dynamic_shape_info(self, *args: object, **kwargs: object) -> None:
         """Has no effect: a dynamic axis takes any size."""
@@ -150,11 +172,13 @@ class Config:
         """Run on the CPU, as is the default."""
 
     def use_gpu(self) -> bool:
-        """Whether the model runs on a GPU, which in this build it never does."""
+        """Whether the model runs on a GPU."""
 
     def gpu_device_id(self) -> int:
-        """0, as no GPU is ever chosen."""
+        """The number of the chosen GPU; 0 if there is none."""
 
+    def _device(self) -> str: ...
+    def _low_dtype(self) -> dtype | None: ...
     def tensorrt_engine_enabled(self) -> bool:
         """Whether TensorRT is used, which it never is."""
 

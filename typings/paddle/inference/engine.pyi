@@ -11,16 +11,18 @@ from typing import Any
 import paddle
 from paddle import _C, Tensor
 from paddle._errors import invalid_argument
+from paddle._graph.devices import LARGEST_READABLE, settle_captures
 from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
-from paddle._graph.ir import DYNAMIC, Block, Call, Value, leaves, map_leaves
+from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
 from paddle._graph.passes import optimize
-from paddle._graph.passes.analysis import mutable_values, nested_blocks
+from paddle._graph.passes.analysis import all_blocks, mutable_values, nested_blocks, operands
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
+from paddle.amp._lists import LOW
+from paddle.device import device_guard
 from paddle.inference.config import Config
 
-_LARGEST_READABLE = 16
 Hook = Callable[[str, str, Tensor], object]
 
 class _ThreadCount:
@@ -45,6 +47,9 @@ class Observer:
     def _watch_call(self, call: Call, index: int) -> Call: ...
     def report(self) -> str:
         """The time of each operator so far, longest first."""
+
+def _halve_weights(graph: Graph, dtype: paddle.dtype) -> None:
+    """Cast now the weights that `auto_cast` would cast in each run."""
 
 class Engine:
     """The optimised graph of the model that a `Config` names. Any thread may run it."""

@@ -9,7 +9,6 @@ import paddle
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met, unimplemented
 from paddle._graph.ir import Value
 from paddle._graph.tracer import tracing
-from paddle.framework.place import missing_back_end
 from paddle.inference.enums import DataType
 from collections.abc import Sequence
 from paddle._typing import Array
@@ -42,7 +41,9 @@ class Tensor:
     It is valid before the first run, and for all later ones.
     """
 
-    def __init__(self, requests: Requests, value: Value, is_input: bool) -> None: ...
+    def __init__(
+        self, requests: Requests, value: Value, is_input: bool, device: str = "cpu"
+    ) -> None: ...
     def name(self) -> str:
         """The name of the input or output."""
 
@@ -50,7 +51,7 @@ class Tensor:
         """Feed a copy of an array, in any memory order. The input takes on its shape."""
 
     def share_external_data(self, data: paddle.Tensor) -> None:
-        """Feed a tensor without copying it."""
+        """Feed a tensor, without copying it if it is on the predictor's device."""
 
     def share_external_data_by_ptr_name(
         self, data: str, shape: Sequence[int], dtype: int, place: int

@@ -32,7 +32,7 @@ class DataLoader:
     Args:
         dataset: A `Dataset`, an `IterableDataset`, or anything with a length and indices.
         feed_list: The inputs of a static program, one for each field of a batch.
-        places: The device for the tensors.
+        places: The device for the batches; by default the current one. Samples are made on the CPU.
         return_list: If False, then in static mode each batch is a `feed` for those inputs.
         batch_sampler: Yields the indices of each batch, in place of `batch_size`, `shuffle`,
             `drop_last` and `sampler`.
@@ -41,8 +41,8 @@ class DataLoader:
         drop_last: Whether to leave out a last batch that is short.
         collate_fn: Makes a batch from a list of samples; by default each field is stacked.
         num_workers: The number of processes that read ahead; with 0, this one reads on demand.
-        use_buffer_reader: A hint to stage batches on an accelerator; without effect on the CPU.
-        reader_buffer_size: How many batches to stage.
+        use_buffer_reader: Whether batches go to a GPU through pinned memory, beside its other work.
+        reader_buffer_size: How many of the workers' batches may be sent there ahead of their turn.
         prefetch_factor: How many batches each worker reads ahead.
         use_shared_memory: Whether workers hand over arrays in shared memory, if there is any.
         timeout: How many seconds to wait for a worker's batch; 0 waits for ever.

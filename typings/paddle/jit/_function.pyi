@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from paddle import _C, Tensor
 from paddle._graph.tracer import NotCapturable, Variable
 from paddle.framework import mode
+from paddle.framework.place import default
 from paddle.jit import _settings
 from paddle.jit._arguments import as_inputs, key_of, parameter_names, with_tensors
 from paddle.jit._capture import OptedOut, Purpose

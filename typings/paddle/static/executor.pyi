@@ -9,12 +9,14 @@ from paddle import _C, Tensor
 from paddle._backports import add_note
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met
 from paddle._graph import calls, control
+from paddle._graph.devices import settle
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Value, leaves
 from paddle._graph.plans import with_plans
 from paddle._graph.pruning import pruned
 from paddle._graph.tracer import tracing
-from paddle.framework.place import device_name
+from paddle.device import device_guard
+from paddle.framework.place import device_name, place_of
 from paddle.static.lod import LENGTHS, LoDTensor
 from paddle.static.program import Program, default_main_program
 from paddle.static.scope import Scope, global_scope
@@ -67,7 +69,8 @@ class Executor:
     """Runs programs.
 
     Args:
-        place: The device to run on.
+        place: The device to run on; by default, the current one at each run. The feeds and the
+            program's lasting tensors are moved there.
     """
 
     def __init__(self, place: PlaceLike | None = None) -> None: ...
@@ -142,7 +145,7 @@ class Executor:
         """Refuse further runs."""
 
     def flush(self) -> None:
-        """Wait for pending work. A run has none left when it returns."""
+        """Wait for the device to finish the work of earlier runs."""
 
 def _fetches(program: Program, fetch_list: Any) -> tuple[list[Value], set[int]]:
     """The values to fetch, and the ids of the steps that are asked for."""

@@ -6,7 +6,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 import paddle
-from paddle._errors import invalid_argument, require
+from paddle._errors import failed_assertion, invalid_argument, require
+from paddle.framework.place import require_gpu
 
 __all__ = ["cpu_places", "cuda_places", "device_guard", "name_scope"]
 

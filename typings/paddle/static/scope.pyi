@@ -8,11 +8,13 @@ scope has under its name, so programs that agree on a name share it, and scopes 
 import contextlib
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 import numpy as np
 from paddle import _C, Tensor
 from paddle._backports import Self
 from paddle._errors import invalid_type, precondition_not_met
+from paddle.framework.place import device_name
+from paddle._typing import PlaceLike
 
 __all__ = ["Scope", "global_scope", "scope_guard"]
 
@@ -25,7 +27,7 @@ class Slot:
     def get_tensor(self) -> Self:
         """The value, which `np.array` reads and `set` writes."""
 
-    def set(self, array: Any, place: object = None, zero_copy: bool = False) -> None:
+    def set(self, array: Any, place: PlaceLike | None = None, zero_copy: bool = False) -> None:
         """Hold a copy of `array` from now on."""
 
     def shape(self) -> list[int]: ...

@@ -2,11 +2,12 @@
 """Preparing operands, and finishing results, for operators that are built from several kernels."""
 
 from typing import TYPE_CHECKING
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument
 from paddle._tensor import Tensor
+from paddle._tensor.transfer import pinned
 from paddle.framework.dtype import as_dtype, dtype
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, is_pinned
 from paddle._typing import DTypeLike, Number, Operand, PlaceLike
 
 _HALVES = (dtype.FLOAT16, dtype.BFLOAT16)
@@ -44,5 +45,10 @@ def holds_anywhere(condition: Tensor) -> bool:
 def store(target: Tensor, value: Tensor) -> Tensor:
     """Make `target` hold `value`. A trainable leaf takes the values and stays a leaf."""
 
-def fresh(x: Tensor, requires_grad: bool) -> Tensor:
-    """A newly made tensor, marked as trainable if that was asked for."""
+def fresh(
+    x: Tensor, requires_grad: bool, device: PlaceLike | None = None, pin_memory: bool = False
+) -> Tensor:
+    """A newly made tensor, pinned and marked as trainable if that was asked for.
+
+    Without a GPU to copy to, `pin_memory` changes nothing.
+    """

@@ -2,9 +2,11 @@
 """Sharing memory with other array libraries through DLPack."""
 
 from typing import TYPE_CHECKING, Any
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_type
-from paddle.framework.place import device_name
+from paddle._tensor.interop import DLPACK_CUDA, stream_number
+from paddle._tensor.transfer import moved
+from paddle.framework.place import device_name, gpu_name
 from paddle._tensor import Tensor
 from paddle._typing import PlaceLike
 
@@ -27,3 +29,6 @@ def from_dlpack(
         device: Where the result must live.
         copy: True to copy always, False never; by default only read-only memory is copied.
     """
+
+def _capsule_of(array: Any) -> object:
+    """On a GPU, the producer orders its work before that of our stream."""

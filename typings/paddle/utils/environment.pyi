@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeVar, cast
 import paddle
-from paddle import _C
+from paddle import _C, _cuda
 from paddle._errors import invalid_argument, invalid_type, require
 
 __all__ = ["deprecated", "require_version", "run_check", "try_import"]

@@ -5152,62 +5152,6 @@ class TensorBase:
             dtype: If None, that of `x`.
         """
 
-class Autocast:
-    """
-    The precision of each operator.
-    """
-
-    def __init__(
-        self,
-        low: paddle._typing.DTypeLike,
-        otherwise: str,
-        by_operator: collections.abc.Mapping[str, str],
-    ) -> None: ...
-    @property
-    def low(self) -> paddle.dtype: ...
-
-class Node:
-    """
-    One recorded call on the tape.
-    """
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def next(self) -> list[Node | None]: ...
-
-class Span:
-    """
-    An event for the profiler, if that is on.
-    """
-
-    def __init__(self, name: str, kind: str) -> None: ...
-    def end(self) -> None: ...
-
-class Windows:
-    """
-    For each axis, each output's (begin, end, divisor).
-    """
-
-    def __init__(
-        self,
-        axes: collections.abc.Sequence[
-            collections.abc.Sequence[
-                tuple[paddle._typing.IntLike, paddle._typing.IntLike, paddle._typing.IntLike]
-            ]
-        ],
-    ) -> None: ...
-
-class HookHandle:
-    """
-    What `Tensor.register_hook` returns.
-    """
-
-    def remove(self) -> bool:
-        """
-        Remove the hook; tell whether it was still registered.
-        """
-
 class Plan:
     """
     The kernels that a function launches.
@@ -5232,6 +5176,87 @@ class Taps:
         size: paddle._typing.IntLike,
         inputs: collections.abc.Sequence[collections.abc.Sequence[paddle._typing.IntLike]],
         weights: collections.abc.Sequence[collections.abc.Sequence[paddle._typing.FloatLike]],
+    ) -> None: ...
+
+class HookHandle:
+    """
+    What `Tensor.register_hook` returns.
+    """
+
+    def remove(self) -> bool:
+        """
+        Remove the hook; tell whether it was still registered.
+        """
+
+class Autocast:
+    """
+    The precision of each operator.
+    """
+
+    def __init__(
+        self,
+        low: paddle._typing.DTypeLike,
+        otherwise: str,
+        by_operator: collections.abc.Mapping[str, str],
+    ) -> None: ...
+    @property
+    def low(self) -> paddle.dtype: ...
+
+class Node:
+    """
+    One recorded call on the tape.
+    """
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def next(self) -> list[Node | None]: ...
+
+class CudaEvent:
+    """
+    A point in the work of a GPU's stream.
+    """
+
+    def __init__(self, timing: bool, blocking: bool) -> None: ...
+    def elapsed(self, end: CudaEvent) -> float: ...
+    def query(self) -> bool: ...
+    def record(self, stream: CudaStream) -> None: ...
+    def synchronize(self) -> None: ...
+
+class CudaStream:
+    """
+    A queue of work on a GPU.
+    """
+
+    def __init__(self, device: str, is_urgent: bool) -> None: ...
+    def query(self) -> bool: ...
+    def synchronize(self) -> None: ...
+    def wait(self, event: CudaEvent) -> None: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def handle(self) -> int: ...
+
+class Span:
+    """
+    An event for the profiler, if that is on.
+    """
+
+    def __init__(self, name: str, kind: str) -> None: ...
+    def end(self) -> None: ...
+
+class Windows:
+    """
+    For each axis, each output's (begin, end, divisor).
+    """
+
+    def __init__(
+        self,
+        axes: collections.abc.Sequence[
+            collections.abc.Sequence[
+                tuple[paddle._typing.IntLike, paddle._typing.IntLike, paddle._typing.IntLike]
+            ]
+        ],
     ) -> None: ...
 
 def abs(x: paddle._typing.Operand) -> paddle.Tensor: ...
@@ -5264,6 +5289,7 @@ def adam_step(
     beta2: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
     decoupled: bool,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def adamax_step(
     columns: collections.abc.Sequence[collections.abc.Sequence[paddle.Tensor]],
@@ -5431,6 +5457,27 @@ def ctc_loss(
     label_lengths: paddle.Tensor,
     blank: paddle._typing.IntLike,
 ) -> tuple[paddle.Tensor, paddle.Tensor]: ...
+def cuda_address(x: paddle.Tensor) -> int: ...
+def cuda_compile(header: str, function: str, arch: str) -> bytes: ...
+def cuda_configure(
+    driver: bytes, nvrtc: bytes, blas: bytes, dnn: bytes, cache: bytes, arch: str
+) -> None: ...
+def cuda_current_stream(device: str) -> CudaStream: ...
+def cuda_device_count() -> int: ...
+def cuda_host_kernels() -> dict[str, int]: ...
+def cuda_is_pinned(x: paddle.Tensor) -> bool: ...
+def cuda_loaded_kernels(device: str) -> list[tuple[str, str]]: ...
+def cuda_memory_info(device: str) -> tuple[int, int]: ...
+def cuda_pin(x: paddle.Tensor) -> paddle.Tensor: ...
+def cuda_properties(device: str) -> tuple[str, int, int, int, int]: ...
+def cuda_reset_peaks(device: str, allocated: bool, reserved: bool) -> None: ...
+def cuda_set_options(
+    matmul_tf32: bool, conv_tf32: bool, conv_search: bool, conv_deterministic: bool, log_host: bool
+) -> None: ...
+def cuda_set_stream(stream: CudaStream) -> None: ...
+def cuda_synchronize(device: str) -> None: ...
+def cuda_upload(x: paddle.Tensor, device: str) -> paddle.Tensor: ...
+def cuda_version(library: str) -> int: ...
 def cumprod(x: paddle.Tensor, axis: paddle._typing.IntLike) -> paddle.Tensor: ...
 def cumsum(x: paddle.Tensor, axis: paddle._typing.IntLike) -> paddle.Tensor: ...
 def current_call() -> str | None: ...
@@ -5627,6 +5674,7 @@ def momentum_step(
     momentum: paddle._typing.FloatLike,
     nesterov: bool,
     rescale_grad: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def move_axis(
     x: paddle.Tensor, source: paddle._typing.IntLike, destination: paddle._typing.IntLike
@@ -5828,6 +5876,7 @@ def sgd_step(
     grads: collections.abc.Sequence[paddle.Tensor],
     rates: collections.abc.Sequence[paddle._typing.FloatLike],
     decays: collections.abc.Sequence[paddle._typing.FloatLike],
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def shares_storage(x: paddle.Tensor, y: paddle.Tensor) -> bool: ...
 def shift_left(x: paddle._typing.Operand, y: paddle._typing.Operand) -> paddle.Tensor: ...

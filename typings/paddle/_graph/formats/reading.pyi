@@ -9,11 +9,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
+from paddle._graph.devices import settle_captures
 from paddle._graph.formats import legacy, pir, rules
 from paddle._graph.formats.importer import RULES, Importer
 from paddle._graph.formats.parameters import read_parameters
 from paddle._graph.formats.program import Region
 from paddle._graph.ir import Graph
+from paddle.device import device_guard
+from paddle.framework.place import device_name
 
 Source = str | os.PathLike[str] | bytes
 _MALFORMED = (
@@ -31,7 +34,7 @@ def read_model(program_path: Source, params_path: Source | None = None) -> Graph
     """The graph of a saved model.
 
     Its inputs are the named parameters of the body, its outputs a list of named values, and its
-    weights the captures that have names.
+    weights the captures that have names. They are on the current device.
 
     Args:
         program_path: A `.json`, `.pdmodel` or `__model__` file.

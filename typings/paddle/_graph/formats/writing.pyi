@@ -7,6 +7,7 @@ from pathlib import Path
 from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
 from paddle._files import discard, replacing, together
+from paddle._graph.devices import without_devices
 from paddle._graph.formats import lowering, pir
 from paddle._graph.formats.exporter import Exporter, NoExactForm
 from paddle._graph.formats.parameters import write_parameters

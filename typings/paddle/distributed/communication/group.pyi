@@ -7,7 +7,10 @@ import os
 from collections.abc import Sequence
 from paddle import Tensor, _job
 from paddle._errors import invalid_argument, precondition_not_met
+from paddle.device import current_stream, synchronize
+from paddle.distributed.communication import nccl
 from paddle.distributed.communication.engine import Channel, Task
+from paddle.framework.place import device_name, is_gpu
 
 __all__ = [
     "Group",
@@ -25,6 +28,9 @@ __all__ = [
 _groups: dict[int, Group] = {}
 _numbers = itertools.count(1)
 
+def _wants_nccl(backend: str | None) -> bool: ...
+def _backend_name(may_use_nccl: bool) -> str: ...
+
 class Group:
     """Some of a job's processes. Made by `new_group`.
 
@@ -35,9 +41,17 @@ class Group:
         nranks: How many there are, or -1 outside the group.
     """
 
-    backend = "MPI"
+    def __init__(
+        self,
+        id: int,
+        ranks: Sequence[int],
+        timeout: float | None = None,
+        backend: str | None = None,
+    ) -> None: ...
+    @property
+    def backend(self) -> str:
+        """What carries the tensors of the current device: "NCCL" or "MPI"."""
 
-    def __init__(self, id: int, ranks: Sequence[int], timeout: float | None = None) -> None: ...
     def is_member(self) -> bool:
         """Whether this process belongs to it."""
 
@@ -67,7 +81,8 @@ def new_group(
 
     Args:
         ranks: The members; by default, all.
-        backend: A hint, since MPI serves every group.
+        backend: With "gloo" or "mpi", the tensors of GPUs go through the host, and not by NCCL. By
+            default, `PADDLE_DISTRI_BACKEND`.
         timeout: How long a call may wait; by default, `PADDLE_DISTRIBUTED_TIMEOUT` or 1800 s.
         nccl_comm_init_option, nccl_config: Hints for NCCL.
     """
@@ -101,7 +116,7 @@ def get_world_size(group: Group | None = None) -> int:
     """
 
 def get_backend(group: Group | None = None) -> str:
-    """The name of the engine.
+    """The name of the engine for the tensors of the current device: "NCCL" or "MPI".
 
     Args:
         group: Of which; by default, the job.
@@ -121,7 +136,7 @@ def barrier(group: Group | None = None) -> None:
     """
 
 def wait(tensor: Tensor, group: Group | None = None, use_calc_stream: bool = True) -> None:
-    """Wait for the device's work on a tensor, of which the CPU has none. A `Task` has its own.
+    """Wait for the work on the current stream of a tensor's device. A `Task` has its own `wait`.
 
     Args:
         tensor, group, use_calc_stream: Say which work.

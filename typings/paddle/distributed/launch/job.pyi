@@ -23,6 +23,9 @@ def _end_with_parent() -> None: ...
 def start(command: Sequence[str], **options: int) -> subprocess.Popen[bytes]:
     """A process that does not outlive this one."""
 
+def _as_seen_by_ranks(devices: str | None) -> list[str]:
+    """The driver numbers the GPUs of `CUDA_VISIBLE_DEVICES` from 0; users name them either way."""
+
 class Job:
     """The processes of a script. When one fails, all are ended.
 
@@ -32,6 +35,8 @@ class Job:
         log_dir: Where each rank's output goes, of which rank 0's is also shown. None shows all.
         hosts: Their addresses, if there are several.
         start_proxy: Then starts MPI's proxy, with the given arguments, on the host of a number.
+        devices: The GPUs of each host, as "2,3", which its processes take in turn.
+        backend: What `new_group` takes, for every group.
     """
 
     def __init__(
@@ -41,6 +46,9 @@ class Job:
         log_dir: str | None,
         hosts: Sequence[str] = ("127.0.0.1",),
         start_proxy: Callable[[int, list[str]], object] | None = None,
+        *,
+        devices: str | None = None,
+        backend: str | None = None,
     ) -> None: ...
     def _relay(self) -> None: ...
     def join(self, timeout: float | None = None) -> bool:

@@ -9,8 +9,10 @@ import tempfile
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
+from paddle import _cuda
 from paddle._errors import invalid_argument, precondition_not_met
 from paddle.distributed.launch.job import Job
+from paddle.framework.place import device_name, is_gpu
 
 def spawn(
     func: Callable[..., object],
@@ -28,10 +30,13 @@ def spawn(
     Args:
         func: A function that can be pickled.
         args: Its arguments.
-        nprocs: How many processes; by default, `CPU_NUM` or one for each core.
+        nprocs: How many processes; by default, one for each GPU if the current device or an
+            option asks for GPUs, and otherwise `CPU_NUM` or one for each core.
         join: Whether to wait. Otherwise, call `join` on the result.
         daemon: A hint, since the processes never outlive this one.
-        **options: `backend` and `start_method` are hints; no other is taken.
+        **options: `gpus` names the GPUs that the processes take in turn, as "2,3". `backend` is
+            as for `new_group`, and `start_method` is a hint.
     """
 
+def _cuda_is_meant(backend: str | None) -> bool: ...
 def _make_the_call(path: str) -> None: ...

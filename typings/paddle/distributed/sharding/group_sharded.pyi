@@ -64,7 +64,7 @@ def group_sharded_parallel(
         level: What only a parameter's owner keeps: "os", the optimizer's state; "os_g", the
             gradient too; "p_g_os", the parameter too.
         group: The ranks that share; by default, the job.
-        offload, sync_comm: Hints, since all is in host memory.
+        offload, sync_comm: Hints; the state stays on the device of its parameters.
         sync_buffers: Whether each call starts from the first rank's buffers.
         buffer_max_size: The bytes of gradients that travel together.
         segment_size: Under "p_g_os", every rank keeps the parameters with fewer elements.

@@ -18,7 +18,7 @@ SPLIT_TABLE = "UnpackBigParamInfor@@"
 _CHUNK_BYTES = 1 << 20
 
 def array_of(x: Tensor) -> Array:
-    """The array that stands for `x` in a file. It shares the tensor's memory."""
+    """The array that stands for `x` in a file. It shares a host tensor's memory."""
 
 def chunks(array: Array) -> Iterator[bytes]:
     """The elements in row-major order, a little at a time so that no second copy exists."""

@@ -14,6 +14,7 @@ from paddle.framework import mode
 from paddle.framework.io import safetensors, tensor_stream
 from paddle.framework.io.layout import NAME_TABLE, SPLIT_TABLE, Location, read_options
 from paddle.framework.io.unpickling import StandIn, Untrusted, unpickle
+from paddle.framework.place import device_name
 from paddle._typing import Array
 
 __all__ = ["load"]
@@ -41,7 +42,7 @@ def _fits_tensor(value: object) -> bool:
 def _is_named_array(value: Any) -> bool: ...
 
 class _Tensors:
-    """Turns the arrays of one file into tensors, which adopt their memory."""
+    """Turns the arrays of one file into tensors, which on the CPU adopt their memory."""
 
     def __init__(self, return_numpy: bool) -> None: ...
     def __call__(self, array: Array, name: str | None = None) -> Tensor | Array: ...
@@ -58,7 +59,7 @@ def load(path: Location, **configs: bool) -> Any:
     """Read what `paddle.save` wrote, here or in any version of upstream, or a safetensors file.
 
     No code from the file runs: it may hold only tensors, arrays, numbers, text and the built-in
-    containers. Anything else is refused by name.
+    containers. Anything else is refused by name. Tensors go to the current device.
 
     Args:
         path: A file's name, or a binary stream.

@@ -3,15 +3,18 @@
 
 import contextlib
 import sys
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice, repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from paddle import _stopwatch
 from paddle._backports import Self
 from paddle._tensor import Tensor
+from paddle.device import device_guard
 from paddle.framework import mode
+from paddle.framework.place import default, device_name, is_gpu
 from paddle.io.dataloader.collate import (
     as_tensor,
     default_collate_fn,
@@ -20,6 +23,7 @@ from paddle.io.dataloader.collate import (
 )
 from paddle.io.dataloader.dataset import IterableDataset
 from paddle.io.dataloader.fetcher import Exhausted, Fetcher
+from paddle.io.dataloader.staging import Staged
 from paddle.utils import flatten
 from paddle.io.dataloader.pool import WorkerPool
 from paddle.io.reader import DataLoader
@@ -33,12 +37,20 @@ class _DataLoaderIterBase:
     def __next__(self) -> Any: ...
     def _next(self) -> Any: ...
     def _read(self) -> Any: ...
-    def _tensors(self, batch: Any, *, owned: bool) -> Any: ...
+    def _tensors(self, batch: Any, *, owned: bool) -> Any:
+        """The batch at the loader's place, or a `Staged` one that is on its way there."""
+
+def _arrived(batch: Any) -> Any: ...
 
 class _DataLoaderIterSingleProcess(_DataLoaderIterBase):
     """Reads each batch when it is asked for, so random draws happen in program order."""
 
     def _read(self) -> Any: ...
+
+class _Deferred(NamedTuple):
+    """What reading ahead has raised, kept for when its batch is asked for."""
+
+    error: Exception
 
 class _DataLoaderIterMultiProcess(_DataLoaderIterBase):
     """Keeps every worker's slots filled, and takes their batches in turn."""
@@ -48,6 +60,8 @@ class _DataLoaderIterMultiProcess(_DataLoaderIterBase):
 
     def __init__(self, loader: DataLoader) -> None: ...
     def _read(self) -> Any: ...
+    def _stage_ready_batches(self) -> None: ...
+    def _receive(self) -> Any: ...
     def __del__(self) -> None: ...
     def _request(self, pool: WorkerPool, worker: int, slot: int) -> None: ...
     def _release(self) -> None: ...

@@ -49,6 +49,9 @@ class WorkerPool:
     ) -> None: ...
     def start_epoch(self, seed: int, timeout: float) -> None: ...
     def request(self, worker: int, slot: int, indices: Any) -> None: ...
+    def has_reply(self) -> bool:
+        """Whether `receive` would not have to wait."""
+
     def receive(self, timeout: float) -> Any:
         """The oldest pending batch. Raises `Exhausted` if its worker's stream has ended."""
 

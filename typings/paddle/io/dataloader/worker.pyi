@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from paddle import _C
+from paddle.device import set_device
 from paddle.io.dataloader.fetcher import Exhausted, Fetcher
 from paddle.io.dataloader.transport import Failure, Parcel, SharedBuffer
 from multiprocessing.connection import Connection

@@ -8,9 +8,10 @@ from paddle import _C
 from paddle._errors import invalid_argument, invalid_type
 from paddle._op import op
 from paddle._tensor import Tensor
+from paddle._tensor.transfer import moved
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import default
 from paddle.tensor._operands import converted, device_for, dtype_or, fresh, store, tensor
 from collections.abc import Sequence
 from paddle._typing import Array, DTypeLike, Operand, PlaceLike

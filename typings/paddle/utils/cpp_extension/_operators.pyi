@@ -49,6 +49,11 @@ class _Operator:
     def apply(self, order: int, inputs: list[Any], attributes: Mapping[str, Any]) -> list[Any]:
         """One value for each output. No input is written to."""
 
+    def _run_on_host(
+        self, declared: _Declaration, inputs: list[Any], attributes: list[Any]
+    ) -> list[Any]:
+        """The kernels are host code, so the operands of a GPU make a round trip."""
+
     def _run(
         self, declared: _Declaration, inputs: list[Any], attributes: list[Any]
     ) -> list[Any]: ...

@@ -7,7 +7,6 @@ import subprocess
 from collections.abc import Sequence
 from paddle import sysconfig
 from paddle._files import replacing
-from paddle.framework.place import missing_back_end
 
 def get_build_directory(verbose: bool = False) -> str:
     """Where `load` keeps what it compiles: `PADDLE_EXTENSION_DIR`, or `~/.cache/paddle_extensions`.

@@ -2,6 +2,7 @@
 """Building an extension into a package, with setuptools."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ __all__ = ["CUDAExtension", "CppExtension", "setup"]
 _LIBRARY_SUFFIX = "_pd_"
 _MODULE = '"""Custom operators for Paddle. This file is generated."""\n\nimport os\n\nfrom paddle.utils.cpp_extension import load_library\n\n_library = load_library(os.path.join(os.path.dirname(__file__), {library!r}))\nglobals().update({{name: value for name, value in vars(_library).items() if name[:2] != "__"}})\n'
 
+def _setuptools(module: str = "setuptools") -> Any: ...
 def CppExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
     """Some C++ files, for the `ext_modules` of `setup`.
 
@@ -23,7 +25,7 @@ def CppExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
     """
 
 def CUDAExtension(sources: Sequence[str], *args: Any, **kwargs: Any) -> Any:
-    """As `CppExtension`. Building it fails if it has `.cu` files, since there is no CUDA back end.
+    """As `CppExtension`. Building it fails if it has `.cu` files, since operators run on the host.
 
     Args:
         sources: The files.

@@ -9,7 +9,7 @@ from paddle._errors import invalid_argument
 from paddle.framework import mode
 from paddle.framework.dtype import as_dtype
 from paddle.framework.dtype import dtype as DType
-from paddle.framework.place import device_name
+from paddle.framework.place import device_name, gpu_name
 from paddle.nn.layer._base.traversal import Traversal
 from paddle._tensor import Tensor
 from paddle._typing import DTypeLike, PlaceLike
@@ -94,7 +94,7 @@ class Conversion(Traversal):
         """Move the parameters and buffers to a GPU.
 
         Args:
-            device: The GPU's number or place; by default the first.
+            device: The GPU's number or place; by default the current GPU.
         """
 
     def type(self, dst_type: DTypeLike) -> Self:

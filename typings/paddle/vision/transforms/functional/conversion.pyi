@@ -9,6 +9,7 @@ from paddle import _C, Tensor
 from paddle._arguments import one_of
 from paddle._errors import invalid_argument
 from paddle._typing import Array
+from paddle.framework.place import device_name
 from paddle.vision.transforms._pictures import AnyImage, picture
 
 __all__ = ["normalize", "to_tensor"]

@@ -27,5 +27,5 @@ def save_for_auto_inference(path_prefix: str, dist_model: Layer, cvt2cpu: bool =
     Args:
         path_prefix: The file's path without that suffix.
         dist_model: This rank's model.
-        cvt2cpu: A hint, since all is in host memory.
+        cvt2cpu: A hint, since a file names no device.
     """
