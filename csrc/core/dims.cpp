@@ -112,9 +112,10 @@ Dims wrap_axes(const Dims& axes, int ndim) {
   return ndim == 0 ? Dims{} : wrapped;
 }
 
-int64_t wrap_index(int64_t index, int64_t size, int axis) {
-  PD_CHECK_AS(OutOfRange, -size <= index && index < size, "index ", index,
-              " is out of range for axis ", axis, " of size ", size, ".");
+int64_t wrap_index(int64_t index, int64_t size, int axis, ErrorKind refusal) {
+  if (index < -size || index >= size) {
+    fail(refusal, {"index ", index, " is out of range for axis ", axis, " of size ", size, "."});
+  }
   return index < 0 ? index + size : index;
 }
 

@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "core/error.h"
+
 namespace pd {
 
 // A shape, strides or a list of axes: a vector of int64 that is on the stack at the usual ranks.
@@ -88,7 +90,8 @@ int wrap_axis(int64_t axis, int ndim);
 // Distinct axes counted from the front, in the order given. No axes means all of them.
 Dims wrap_axes(const Dims& axes, int ndim);
 // An index counted from the front.
-int64_t wrap_index(int64_t index, int64_t size, int axis);
+int64_t wrap_index(int64_t index, int64_t size, int axis,
+                   ErrorKind refusal = ErrorKind::OutOfRange);
 
 constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 constexpr int64_t round_up(int64_t a, int64_t multiple) { return ceil_div(a, multiple) * multiple; }

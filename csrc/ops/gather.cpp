@@ -37,12 +37,13 @@ Selection select_from(const Tensor& x, int64_t axis, const Tensors& indices) {
   return selection;
 }
 
-void write(const Tensor& target, const Selection& at, const Tensor& values, Combine combine) {
+void write(const Tensor& target, const Selection& at, const Tensor& values, Combine combine,
+           ErrorKind refusal) {
   PD_CHECK_AS(InvalidType, combine < Combine::Max || !is_complex(target.dtype()),
               "complex numbers have no order.");
   Tensor source = dense(broadcast_to(values.alias(), at.shape), target.dtype());
   if (may_overlap(source, target)) source = clone(source);
-  kernels::scatter(combine, source, at.axis, at.indices, target);
+  kernels::scatter(combine, source, at.axis, at.indices, refusal, target);
 }
 
 // Whether each value is the last one written to its position. Broadcasts against the values.
@@ -100,10 +101,10 @@ Tensors coordinates_along(const Tensor& x, const Tensor& index, int64_t axis) {
 
 }  // namespace
 
-Tensor gather(const Tensor& x, int64_t axis, const Tensors& indices) {
+Tensor gather(const Tensor& x, int64_t axis, const Tensors& indices, ErrorKind refusal) {
   const Selection at = select_from(x, axis, indices);
   Tensor result = Tensor::empty(at.shape, x.dtype(), at.device);
-  kernels::gather(x, at.axis, at.indices, result);
+  kernels::gather(x, at.axis, at.indices, refusal, result);
   if (needs_grad(x)) {
     record("gather", {x}, {result}, at.indices,
            [axis = at.axis, shape = x.shape()](const GradContext& c) {
@@ -116,13 +117,13 @@ Tensor gather(const Tensor& x, int64_t axis, const Tensors& indices) {
 }
 
 Tensor scatter(const Tensor& x, int64_t axis, const Tensors& indices, const Operand& operand,
-               Combine combine) {
+               Combine combine, ErrorKind refusal) {
   const Selection at = select_from(x, axis, indices);
   const Tensor values = broadcast_to(cast(operand, x.dtype()), at.shape);
   Tensor result =
       Tensor::empty(x.shape(), x.dtype(), values.device().is_meta() ? values.device() : at.device);
   kernels::copy(x, result);
-  write(result, at, values, combine);
+  write(result, at, values, combine, refusal);
   if (needs_grad(x, values)) {
     Tensors saved = at.indices;
     if (combine > Combine::Add) saved.insert(saved.end(), {x, values, result});
@@ -140,7 +141,7 @@ void scatter_into(const Tensor& target, int64_t axis, const Tensors& indices, co
     return assign(target, scatter(target, axis, indices, values, combine));
   }
   check_writable(target);
-  write(target, select_from(target, axis, indices), values, combine);
+  write(target, select_from(target, axis, indices), values, combine, ErrorKind::OutOfRange);
   ++target.storage()->version;
 }
 

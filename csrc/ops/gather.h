@@ -7,10 +7,13 @@
 
 namespace pd {
 
-Tensor gather(const Tensor& x, int64_t axis, const Tensors& indices);
+// `refusal` is what an index out of range raises. A plan or a GPU finds one after the call has
+// returned, so the caller cannot translate the error.
+Tensor gather(const Tensor& x, int64_t axis, const Tensors& indices,
+              ErrorKind refusal = ErrorKind::OutOfRange);
 // Under Assign, the last of several values for one position wins.
 Tensor scatter(const Tensor& x, int64_t axis, const Tensors& indices, const Operand& values,
-               Combine combine);
+               Combine combine, ErrorKind refusal = ErrorKind::OutOfRange);
 void scatter_into(const Tensor& target, int64_t axis, const Tensors& indices, const Operand& values,
                   Combine combine);
 

@@ -26,8 +26,8 @@ inline Kernel<Reduction, In, Out> arg_reduce{"arg_reduce"};
 
 // Indices are int64, of one shape, and address consecutive axes; kernels check every one of them
 // before they write. The result of `gather` and the values of `scatter` are dense.
-inline Kernel<In, int /*first axis*/, TensorSpan /*indices*/, Out> gather{"gather"};
-inline Kernel<Combine, In /*values*/, int, TensorSpan, Out> scatter{"scatter"};
+inline Kernel<In, int /*first axis*/, TensorSpan /*indices*/, ErrorKind, Out> gather{"gather"};
+inline Kernel<Combine, In /*values*/, int, TensorSpan, ErrorKind, Out> scatter{"scatter"};
 // The coordinates of the true elements of a dense mask.
 inline Kernel<In, Out> nonzero{"nonzero"};
 

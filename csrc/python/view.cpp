@@ -16,6 +16,11 @@ Combine to_combine(std::string_view mode) {
   return static_cast<Combine>(found - kModes);
 }
 
+// Paddle reports an index out of range as a ValueError in some calls.
+ErrorKind refusal(bool as_value_error) {
+  return as_value_error ? ErrorKind::InvalidArgument : ErrorKind::OutOfRange;
+}
+
 }  // namespace
 
 PD_BINDINGS(m) {
@@ -50,12 +55,19 @@ PD_BINDINGS(m) {
   m.def("stack", stack, "tensors"_a, "axis"_a);
   m.def("split", split, "x"_a, "sizes"_a, "axis"_a);
 
-  m.def("gather", gather, "x"_a, "axis"_a, "indices"_a);
+  m.def(
+      "gather",
+      [](const Tensor& x, int64_t axis, const Tensors& indices, bool as_value_error) {
+        return gather(x, axis, indices, refusal(as_value_error));
+      },
+      "x"_a, "axis"_a, "indices"_a, "as_value_error"_a = false);
   m.def(
       "scatter",
       [](const Tensor& x, int64_t axis, const Tensors& indices, const Operand& values,
-         std::string_view mode) { return scatter(x, axis, indices, values, to_combine(mode)); },
-      "x"_a, "axis"_a, "indices"_a, "values"_a, "mode"_a);
+         std::string_view mode, bool as_value_error) {
+        return scatter(x, axis, indices, values, to_combine(mode), refusal(as_value_error));
+      },
+      "x"_a, "axis"_a, "indices"_a, "values"_a, "mode"_a, "as_value_error"_a = false);
   m.def("take_along_axis", take_along_axis, "x"_a, "index"_a, "axis"_a);
   m.def(
       "put_along_axis",

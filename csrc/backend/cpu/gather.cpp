@@ -15,10 +15,11 @@ constexpr int64_t kPiece = 2048;
 
 // Element [o, p, i] of a selection lies at outer[o] + picked[p] + inner[i].
 struct Addresses {
-  Addresses(const Tensor& x, int axis, TensorSpan indices)
+  Addresses(const Tensor& x, int axis, TensorSpan indices, ErrorKind refusal)
       : outer(offsets_of(x, 0, axis)),
         inner(offsets_of(x, axis + static_cast<int>(indices.size()), x.ndim())),
-        picked_(Tensor::empty(indices[0].shape(), DType::Int64)) {
+        picked_(Tensor::empty(indices[0].shape(), DType::Int64)),
+        refusal_(refusal) {
     for (int64_t i = 0; i < inner.size(); ++i) is_inner_dense &= inner[i] == i;
     constexpr size_t kAtOnce = StridedLoop::kMaxOperands - 1;
     for (size_t first = 0; first < indices.size(); first += kAtOnce) {
@@ -41,11 +42,11 @@ struct Addresses {
       int64_t* const out = reinterpret_cast<int64_t*>(at[0]);
       const auto offsets = [&](int k) {
         const int axis = first_axis + k;
-        return [axis, from = at[k + 1], step = loop.step(k + 1), size = x.size(axis),
+        return [this, axis, from = at[k + 1], step = loop.step(k + 1), size = x.size(axis),
                 stride = x.stride(axis)](int64_t i) {
           const int64_t position = *reinterpret_cast<const int64_t*>(from + i * step);
           const bool is_inside = static_cast<uint64_t>(position) < static_cast<uint64_t>(size);
-          return stride * (is_inside ? position : wrap_index(position, size, axis));
+          return stride * (is_inside ? position : wrap_index(position, size, axis, refusal_));
         };
       };
       // An index that is broadcast along the run, as most of take_along_axis's are, is read once.
@@ -67,10 +68,12 @@ struct Addresses {
   }
 
   Tensor picked_;
+  ErrorKind refusal_;
 };
 
-void gather(const Tensor& x, int axis, TensorSpan indices, const Tensor& result) {
-  const Addresses at(x, axis, indices);
+void gather(const Tensor& x, int axis, TensorSpan indices, ErrorKind refusal,
+            const Tensor& result) {
+  const Addresses at(x, axis, indices, refusal);
   if (result.numel() == 0) return;
   const int64_t width = at.inner.size(), count = at.count();
   const int64_t* picked = at.picked();
@@ -140,9 +143,9 @@ T combined(Combine combine, T old_value, T new_value) {
   }
 }
 
-void scatter(Combine combine, const Tensor& values, int axis, TensorSpan indices,
+void scatter(Combine combine, const Tensor& values, int axis, TensorSpan indices, ErrorKind refusal,
              const Tensor& target) {
-  const Addresses at(target, axis, indices);
+  const Addresses at(target, axis, indices, refusal);
   if (values.numel() == 0) return;
   if (combine == Combine::Assign) {
     return dispatch_by_size(target.dtype(), [&]<class T>() {

@@ -11,7 +11,8 @@ namespace pd::cuda {
 namespace {
 
 // The offset that the indices pick by these strides, and then a flag that one was out of range.
-Tensor locate(const Tensor& x, int axis, TensorSpan indices, const Dims& strides) {
+Tensor locate(const Tensor& x, int axis, TensorSpan indices, ErrorKind refusal,
+              const Dims& strides) {
   const Device device = x.device();
   const int64_t count = indices[0].numel();
   const Tensor picked = Tensor::empty({count + 1}, DType::Int64, device);
@@ -20,7 +21,9 @@ Tensor locate(const Tensor& x, int axis, TensorSpan indices, const Dims& strides
     const Tensor& given = indices[i];
     const Tensor index = walk_over(given.shape(), given.strides()) ? given : dense_copy(given);
     const int64_t size = x.size(axis + i);
-    const auto refuse = [=](int64_t position, double) { wrap_index(position, size, axis + i); };
+    const auto refuse = [=](int64_t position, double) {
+      wrap_index(position, size, axis + i, refusal);
+    };
     launch(
         device, {"gather", "locate"}, grid_for(count),
         LocateArguments{address<int64_t>(index), *walk_over(index.shape(), index.strides()), count,
@@ -48,10 +51,11 @@ DType dtype_of_size(DType dtype) {
   return kBySize[std::countr_zero(static_cast<unsigned>(size_of(dtype)))];
 }
 
-void gather(const Tensor& x, int axis, TensorSpan indices, const Tensor& result) {
+void gather(const Tensor& x, int axis, TensorSpan indices, ErrorKind refusal,
+            const Tensor& result) {
   std::optional<SelectionArguments> a = select(x, axis, indices, result);
-  if (!a) return gather(dense_copy(x), axis, indices, result);
-  const Tensor picked = locate(x, axis, indices, x.strides().from(axis));
+  if (!a) return gather(dense_copy(x), axis, indices, refusal, result);
+  const Tensor picked = locate(x, axis, indices, refusal, x.strides().from(axis));
   a->picked = address<int64_t>(picked);
   int width =
       a->inner.rank == 1 && a->inner.strides[0] == 1 ? pack_width(a->width, {x, result}) : 1;
@@ -61,26 +65,26 @@ void gather(const Tensor& x, int axis, TensorSpan indices, const Tensor& result)
          grid_for(a->total / width), *a);
 }
 
-void scatter(Combine combine, const Tensor& values, int axis, TensorSpan indices,
+void scatter(Combine combine, const Tensor& values, int axis, TensorSpan indices, ErrorKind refusal,
              const Tensor& target) {
   const bool assigns = combine == Combine::Assign;
   if (!assigns && is_complex(target.dtype())) {
-    return gpu::run_on_copies(*kernels::scatter.keep(combine, values, axis, indices, target),
-                              false);
+    return gpu::run_on_copies(
+        *kernels::scatter.keep(combine, values, axis, indices, refusal, target), false);
   }
   std::optional<SelectionArguments> a = select(target, axis, indices, values);
   if (!a) {
     const Tensor copy = dense_copy(target);
-    scatter(combine, values, axis, indices, copy);
+    scatter(combine, values, axis, indices, refusal, copy);
     return copy_within(copy, target);
   }
   const Device device = target.device();
-  const Tensor picked = locate(target, axis, indices, target.strides().from(axis));
+  const Tensor picked = locate(target, axis, indices, refusal, target.strides().from(axis));
   a->picked = address<int64_t>(picked);
   Tensor cells, last_writers;
   if (assigns && a->count > 1) {
     const Dims indexed = target.shape().from(axis).first(indices.size());
-    cells = locate(target, axis, indices, row_major_strides(indexed));
+    cells = locate(target, axis, indices, refusal, row_major_strides(indexed));
     clear(last_writers = Tensor::empty(indexed, DType::Int64, device));
     a->cells = address<int64_t>(cells);
     a->last_writers = address<int64_t>(last_writers);

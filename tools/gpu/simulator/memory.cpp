@@ -16,6 +16,7 @@ constexpr uint64_t kAlignment = 256;
 constexpr uint64_t kGap = 1 << 20;
 
 auto& allocations = *new std::map<uint64_t, Allocation>;
+auto& totals = *new std::map<int, uint64_t>;
 
 // Device addresses lie far below where Linux maps memory, and are never handed out twice.
 uint64_t next_address = (uint64_t{1} << 45) + kAlignment;
@@ -29,21 +30,17 @@ const Allocation& allocate(int device, uint64_t size) {
   std::memset(bytes, kGarbage, size);
   const uint64_t address = device == kHost ? reinterpret_cast<uint64_t>(bytes) : next_address;
   next_address += (size / kGap + 2) * kGap;
+  totals[device] += size;
   return allocations[address] = {address, size, bytes, device};
 }
 
 void release(const Allocation& allocation) {
+  totals[allocation.device] -= allocation.size;
   std::free(allocation.bytes);
   allocations.erase(uint64_t{allocation.address});
 }
 
-uint64_t allocated_bytes(int device) {
-  uint64_t total = 0;
-  for (const auto& [address, allocation] : allocations) {
-    if (allocation.device == device) total += allocation.size;
-  }
-  return total;
-}
+uint64_t allocated_bytes(int device) { return totals[device]; }
 
 const Allocation* find_allocation(uint64_t address) {
   const auto after = allocations.upper_bound(address);

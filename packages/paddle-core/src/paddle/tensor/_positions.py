@@ -18,11 +18,6 @@ if TYPE_CHECKING:
 INDEX_DTYPES = (dtype.INT32, dtype.INT64)
 
 
-def as_invalid_argument(error: IndexError) -> ValueError:
-    """An index out of range, for the calls where Paddle reports it as a `ValueError`."""
-    return ValueError(str(error).replace("(OutOfRange)", "(InvalidArgument)", 1))
-
-
 def check_index(index: Tensor, name: str = "index") -> None:
     """Refuse anything but a tensor of positions."""
     tensor(index, name)

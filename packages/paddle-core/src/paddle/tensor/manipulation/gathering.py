@@ -13,7 +13,6 @@ from paddle.tensor._operands import holds_anywhere, tensor
 from paddle.tensor._overloads import torch_form
 from paddle.tensor._positions import (
     INDEX_DTYPES,
-    as_invalid_argument,
     at_least,
     check_index,
     check_lane_indices,
@@ -71,13 +70,6 @@ def gather(
     return _C.gather(x, existing_axis(x, 0 if axis is None else axis), [index_list(index)])
 
 
-def _gather_or_refuse(x: Tensor, axis: int, indices: list[Tensor]) -> Tensor:
-    try:
-        return _C.gather(x, axis, indices)
-    except IndexError as error:
-        raise as_invalid_argument(error) from None
-
-
 @op
 def gather_nd(x: Tensor, index: Tensor, name: str | None = None) -> Tensor:
     """Pick elements or slices by their coordinates.
@@ -94,7 +86,7 @@ def gather_nd(x: Tensor, index: Tensor, name: str | None = None) -> Tensor:
         >>> paddle.gather_nd(x, paddle.to_tensor([[1, 0]])).tolist()
         [3]
     """
-    return _gather_or_refuse(_C.unsqueeze(x, 0), 0, coordinates(x, index))
+    return _C.gather(_C.unsqueeze(x, 0), 0, coordinates(x, index), as_value_error=True)
 
 
 def _torch_index_select(input: Tensor, dim: int, index: Tensor, **options: Any) -> Tensor:
@@ -117,7 +109,7 @@ def index_select(
         >>> paddle.index_select(paddle.to_tensor([[1, 2, 3]]), paddle.to_tensor([2, 0]), 1).tolist()
         [[3, 1]]
     """
-    return _gather_or_refuse(x, existing_axis(x, axis), [flat(index_list(index))])
+    return _C.gather(x, existing_axis(x, axis), [flat(index_list(index))], as_value_error=True)
 
 
 @op
@@ -138,7 +130,7 @@ def index_sample(x: Tensor, index: Tensor) -> Tensor:
     check_index(index)
     if len(index) != len(x):
         raise invalid_argument(f"index must have {len(x)} rows, but has shape {list(index.shape)}.")
-    return _gather_or_refuse(x, 0, [_C.unsqueeze(positions(len(x), x), 1), index])
+    return _C.gather(x, 0, [_C.unsqueeze(positions(len(x), x), 1), index], as_value_error=True)
 
 
 @op
@@ -168,7 +160,7 @@ def take(
     if mode != "raise" and (count := x._numel):
         index = _C.cast(index, "int64")
         index = index % count if mode == "wrap" else _C.clip(index, 0, count - 1)
-    return _gather_or_refuse(flat(x), 0, [index])
+    return _C.gather(flat(x), 0, [index], as_value_error=True)
 
 
 @op

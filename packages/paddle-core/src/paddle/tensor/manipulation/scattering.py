@@ -15,7 +15,6 @@ from paddle.framework.dtype import dtype
 from paddle.tensor._operands import is_inexact, tensor
 from paddle.tensor._overloads import torch_form
 from paddle.tensor._positions import (
-    as_invalid_argument,
     check_index,
     check_lane_indices,
     check_lanes_fit,
@@ -335,10 +334,7 @@ def index_add(
     value = value if alpha == 1 else value * alpha
     check_same_dtype(x, value, "value")
     _check_shape(value, with_size(x.shape, axis, len(index)), "value")
-    try:
-        return _C.scatter(x, axis, [index], value, "add")
-    except IndexError as error:
-        raise as_invalid_argument(error) from None
+    return _C.scatter(x, axis, [index], value, "add", as_value_error=True)
 
 
 @op
