@@ -60,7 +60,26 @@ class Kernel {
   explicit constexpr Kernel(const char* name, Placement placement = Placement::Together)
       : name_(name), placement_(placement) {}
 
-  void operator()(typename Argument<Args>::Passed... args) const {
+  void operator()(typename Argument<Args>::Passed... args) const { call(false, args...); }
+
+  [[gnu::noinline]] std::unique_ptr<Launch> keep(typename Argument<Args>::Passed... args) const {
+    return std::make_unique<Kept>(*this, Arguments(Argument<Args>::keep(args)...));
+  }
+
+  // Null if the launch is one of another kernel.
+  Arguments* arguments_of(Launch& launch) const {
+    return launch.is_of(this) ? &static_cast<Kept&>(launch).arguments : nullptr;
+  }
+
+  bool provide(DeviceType device, Function function) {
+    functions_[static_cast<int>(device)] = function;
+    return true;
+  }
+
+ private:
+  static constexpr int64_t kWorthUnlocking = 1 << 14;
+
+  void call(bool has_private_handles, typename Argument<Args>::Passed... args) const {
     DeviceType device = DeviceType::CPU;
     int64_t elements = 0;
     const auto survey = [&](const Tensor& x) {
@@ -80,30 +99,15 @@ class Kernel {
       function(args...);
       return note_writes(args...);
     }
-    // Private handles, which another thread cannot reshape or rebind under a running kernel.
-    [function](const auto&... pinned) {
+    const auto run_unlocked = [function](typename Argument<Args>::Passed... pinned) {
       const detail::Unlocked unlocked;
       function(pinned...);
       note_writes(pinned...);
-    }(with_tensors<Args>(args, [](const Tensor& x) { return x.alias(); })...);
+    };
+    if (has_private_handles) return run_unlocked(args...);
+    // Another thread could otherwise reshape or rebind a tensor under the running kernel.
+    run_unlocked(with_tensors<Args>(args, [](const Tensor& x) { return x.alias(); })...);
   }
-
-  [[gnu::noinline]] std::unique_ptr<Launch> keep(typename Argument<Args>::Passed... args) const {
-    return std::make_unique<Kept>(*this, Arguments(Argument<Args>::keep(args)...));
-  }
-
-  // Null if the launch is one of another kernel.
-  Arguments* arguments_of(Launch& launch) const {
-    return launch.is_of(this) ? &static_cast<Kept&>(launch).arguments : nullptr;
-  }
-
-  bool provide(DeviceType device, Function function) {
-    functions_[static_cast<int>(device)] = function;
-    return true;
-  }
-
- private:
-  static constexpr int64_t kWorthUnlocking = 1 << 14;
 
   struct Kept final : Launch {
     Kept(const Kernel& kernel, Arguments arguments)
@@ -116,9 +120,8 @@ class Kernel {
       std::apply([&](auto&... args) { (visit_each(args, Argument<Args>::kIsWritten), ...); },
                  arguments);
     }
-    void run(FunctionRef<Tensor(const Tensor&)> bind) const override {
-      std::apply([&](const auto&... args) { kernel(with_tensors<Args>(args, bind)...); },
-                 arguments);
+    void run() const override {
+      std::apply([&](const auto&... args) { kernel.call(true, args...); }, arguments);
     }
     Generator* generator() const override {
       if constexpr ((std::is_same_v<Args, Generator*> || ...)) return std::get<0>(arguments);

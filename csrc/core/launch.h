@@ -81,8 +81,8 @@ class Launch {
   virtual ~Launch() = default;
 
   virtual void for_each_tensor(FunctionRef<void(Tensor&, bool is_written)> visit) = 0;
-  // Runs the kernel on the tensors that `bind` gives in place of the kept ones.
-  virtual void run(FunctionRef<Tensor(const Tensor&)> bind) const = 0;
+  // The caller keeps other threads from the handles of the tensors meanwhile.
+  virtual void run() const = 0;
   // Null unless it draws random numbers.
   virtual Generator* generator() const = 0;
   virtual bool is_of(const void* kernel) const = 0;

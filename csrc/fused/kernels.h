@@ -15,6 +15,26 @@ struct ConvGeometry {
   bool is_weight_fixed = false;  // Not being trained, so that its prepared form will last.
 };
 
+// The arguments of one `conv` of two spatial axes, and the shape of its result.
+struct ConvStage {
+  Tensor weight, bias;
+  ConvGeometry geometry;
+  Epilogue epilogue;
+  Dims shape;
+
+  // From the first to the last that one row of the result reads.
+  int64_t rows_read() const { return (weight.size(2) - 1) * geometry.dilations[0] + 1; }
+};
+
+// Each stage is depthwise, or else 1 x 1 with no stride, padding or groups. Only plans make these.
+struct ConvChain {
+  std::vector<ConvStage> stages;
+
+  static void visit(auto& self, auto each) {
+    for (auto& stage : self.stages) each(stage.weight), each(stage.bias), each(stage.epilogue);
+  }
+};
+
 // For each spatial axis, the window of each output position.
 struct Windows {
   std::vector<std::vector<Window>> axes;
@@ -28,6 +48,8 @@ inline Kernel<In /*x*/, In /*weight*/, In /*bias*/, const ConvGeometry&, const E
 inline Kernel<In, In, In, const ConvGeometry&, const Epilogue&, Out> conv_transpose{
     "conv_transpose"};
 inline Kernel<In /*x*/, In /*grad*/, const ConvGeometry&, Out> conv_weight_grad{"conv_weight_grad"};
+// float32, not empty, and on the CPU.
+inline Kernel<In, const ConvChain&, Out> conv_chain{"conv_chain"};
 
 // float32 or float64; positions are int32. `avg_pool_grad` adds to its result.
 inline Kernel<In, const Windows&, Out, Out /*positions*/> max_pool{"max_pool"};

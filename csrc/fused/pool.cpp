@@ -42,13 +42,27 @@ Tensor max_pool_gradient(const Tensor& grad, const Tensor& positions, const Dims
   return view(put_along_axis(empty, flat(positions), flat(values), 2, Combine::Add), shape);
 }
 
+// Then a reduction does the work, in any layout and on all threads.
+bool is_whole_image(const Windows& windows, const Tensor& x) {
+  for (int axis = 2; axis < x.ndim(); ++axis) {
+    const std::vector<Window>& along = windows.axes[axis - 2];
+    if (along.size() != 1 || along[0] != Window{0, x.size(axis), x.size(axis)}) return false;
+  }
+  return x.numel() > 0;
+}
+
 // Averaging and its adjoint are linear, and each is the other's gradient.
 Tensor average(bool is_adjoint, const Tensor& input, const SharedWindows& windows,
                const Dims& shape) {
-  const Tensor x = dense(input, kLayout);
-  Tensor result = Tensor::empty(shape, x.dtype(), x.device(), kLayout);
-  if (is_adjoint) set_value(result, 0);
-  (is_adjoint ? kernels::avg_pool_grad : kernels::avg_pool)(x, *windows, result);
+  const bool reduces = !is_adjoint && is_whole_image(*windows, input);
+  const Tensor x = reduces ? input : dense(input, kLayout);
+  Tensor result = Tensor::empty(shape, x.dtype(), x.device(), reduces ? Layout::RowMajor : kLayout);
+  if (reduces) {
+    kernels::reduce(Reduction::Mean, x, all_axes(x.ndim()).from(2), result);
+  } else {
+    if (is_adjoint) set_value(result, 0);
+    (is_adjoint ? kernels::avg_pool_grad : kernels::avg_pool)(x, *windows, result);
+  }
   if (needs_grad(x)) {
     record("avg_pool", {x}, {result}, {}, [=, shape = x.shape()](const GradContext& c) {
       return Tensors{average(!is_adjoint, c.grad(), windows, shape)};
@@ -77,7 +91,7 @@ std::pair<Tensor, Tensor> max_pool(const Tensor& input, const SharedWindows& win
 
 Tensor avg_pool(const Tensor& x, const SharedWindows& windows) {
   const Dims shape = pooled_shape(x, *windows);
-  return as_result(average(false, dense(x, kernel_dtype(x), kLayout), windows, shape), x.dtype());
+  return as_result(average(false, cast(x, kernel_dtype(x)), windows, shape), x.dtype());
 }
 
 }  // namespace pd

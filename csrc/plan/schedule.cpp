@@ -16,6 +16,93 @@ Tensor Slot::holding(const Tensor& like) const {
   return x;
 }
 
+// A step with handles of its own, which each run points at its memory.
+class Schedule::Instance {
+ public:
+  explicit Instance(const Entry& entry) : entry_(entry), launch_(entry.step.launch->clone()) {
+    launch_->for_each_tensor([&](Tensor& x, bool) {
+      x = x.alias();
+      x.impl()->has_aliases = true;  // So that no `reshape` in a kernel rearranges it.
+      const auto place = std::ranges::find(entry.places, x.storage().get(), &Place::stand_in);
+      if (place != entry.places.end())
+        handles_.push_back({&x.impl()->elements, place->slot, x.offset()});
+    });
+  }
+
+  void run(std::vector<Slot>& slots) {
+    if (!reuses_result(slots)) compute(slots);
+    for (const Place& place : entry_.places) {
+      if (place.is_last_use) slots[place.slot] = {};
+    }
+  }
+
+ private:
+  struct Handle {
+    Elements* elements;
+    int slot;
+    int64_t offset;
+  };
+  // What a slot held.
+  struct Stamp {
+    int slot;
+    std::weak_ptr<Storage> storage;
+    int64_t start, writes;
+  };
+
+  bool reuses_result(std::vector<Slot>& slots) const {
+    if (!result_ || result_->writes() != result_writes_) return false;
+    for (const Stamp& stamp : stamps_) {
+      const auto& [storage, start] = slots[stamp.slot];
+      if (storage->writes() != stamp.writes || storage->is_shared_with_host() ||
+          stamp.storage.lock() != storage || start != stamp.start) {
+        return false;
+      }
+    }
+    slots[entry_.places.back().slot] = {result_};
+    return true;
+  }
+
+  std::shared_ptr<Storage> memory_for(const Place& place, const std::vector<Slot>& slots) const {
+    const int64_t bytes = place.stand_in->bytes();
+    if (entry_.donor >= 0) {
+      const std::shared_ptr<Storage>& donor = slots[entry_.donor].storage;
+      if (donor.use_count() == 1 && donor->bytes() == bytes && !donor->is_shared_with_host())
+        return donor;
+    }
+    return std::make_shared<Storage>(bytes, place.stand_in->device());
+  }
+
+  void compute(std::vector<Slot>& slots) {
+    stamps_.clear();
+    for (const Place& place : entry_.places) {
+      Slot& slot = slots[place.slot];
+      if (place.is_first_use) {
+        slot = {memory_for(place, slots)};
+      } else if (entry_.is_steady) {
+        stamps_.push_back({place.slot, slot.storage, slot.start, slot.storage->writes()});
+      }
+    }
+    for (const auto& [elements, slot, offset] : handles_) {
+      elements->storage = slots[slot].storage;
+      elements->geometry.offset = offset + slots[slot].start / size_of(elements->dtype);
+    }
+    launch_->run();
+    for (const Handle& handle : handles_) handle.elements->storage = nullptr;
+    if (!entry_.is_steady) return;
+    result_ = slots[entry_.places.back().slot].storage;
+    result_writes_ = result_->writes();
+  }
+
+  const Entry& entry_;
+  std::unique_ptr<Launch> launch_;
+  std::vector<Handle> handles_;
+  std::vector<Stamp> stamps_;
+  std::shared_ptr<Storage> result_;
+  int64_t result_writes_ = 0;
+};
+
+Schedule::~Schedule() = default;
+
 Schedule::Schedule(Trace trace) {
   std::unordered_map<const Storage*, int> slots;
   for (const auto& stand_in : trace.imports) slots[stand_in.get()] = slot_count_++;
@@ -41,11 +128,27 @@ Schedule::Schedule(Trace trace) {
       place.is_last_use = !is_needed[place.slot];
       is_needed[place.slot] = true;
     }
-    entry.donor = find_donor(entry);
+    entry.is_steady = is_steady(entry, trace.imports.size());
+    entry.donor = entry.is_steady ? -1 : find_donor(entry);
   }
   for (int slot = 0; slot < std::ssize(trace.imports); ++slot) {
     if (!is_needed[slot]) unused_imports_.push_back(slot);
   }
+}
+
+// Such as the scales of a batch norm in inference, which cost more to launch than to compute.
+bool Schedule::is_steady(const Entry& entry, int imports) const {
+  constexpr int64_t kLongest = 4096;
+  Launch& launch = *entry.step.launch;
+  bool fits = launch.is_of(&kernels::map) || launch.is_of(&kernels::map_chain);
+  launch.for_each_tensor([&](Tensor& x, bool) {
+    fits &= x.ndim() <= 1 && x.numel() <= kLongest && x.device().is_cpu();
+  });
+  if (!fits || entry.places.empty()) return false;
+  const Place& result = entry.places.back();
+  return result.is_first_use && !std::ranges::count(exports_, result.slot) &&
+         std::all_of(entry.places.data(), &result,
+                     [&](const Place& place) { return place.slot < imports; });
 }
 
 int Schedule::find_donor(const Entry& entry) {
@@ -73,38 +176,28 @@ int Schedule::find_donor(const Entry& entry) {
 std::vector<Slot> Schedule::run(std::vector<Slot> slots) const {
   slots.resize(slot_count_);
   for (int slot : unused_imports_) slots[slot] = {};
-  for (const Entry& entry : entries_) {
+  Frame frame;
+  if (idle_frames_.empty()) {
+    frame = Frame(entries_.begin(), entries_.end());
+  } else {
+    frame = std::move(idle_frames_.back());
+    idle_frames_.pop_back();
+  }
+  for (size_t i = 0; i < frame.size(); ++i) {
     if (check_interrupt) check_interrupt();
     try {
-      run(entry, slots);
+      frame[i].run(slots);
     } catch (const Error& error) {
-      if (current_call || entry.step.caller.empty()) throw;
-      throw Error(error.kind, entry.step.caller + ": " + error.what());
+      const std::string& caller = entries_[i].step.caller;
+      if (current_call || caller.empty()) throw;
+      throw Error(error.kind, caller + ": " + error.what());
     }
   }
+  idle_frames_.push_back(std::move(frame));
   std::vector<Slot> exports;
   exports.reserve(exports_.size());
   for (int slot : exports_) exports.push_back(std::move(slots[slot]));
   return exports;
-}
-
-void Schedule::run(const Entry& entry, std::vector<Slot>& slots) {
-  for (const Place& place : entry.places) {
-    if (!place.is_first_use) continue;
-    const int64_t bytes = place.stand_in->bytes();
-    const std::shared_ptr<Storage>* donor = entry.donor < 0 ? nullptr : &slots[entry.donor].storage;
-    const bool is_free = donor && donor->use_count() == 1 && (*donor)->bytes() == bytes &&
-                         !(*donor)->is_shared_with_host();
-    slots[place.slot] = {is_free ? *donor
-                                 : std::make_shared<Storage>(bytes, place.stand_in->device())};
-  }
-  entry.step.launch->run([&](const Tensor& x) {
-    const auto place = std::ranges::find(entry.places, x.storage().get(), &Place::stand_in);
-    return place == entry.places.end() ? x : slots[place->slot].holding(x);
-  });
-  for (const Place& place : entry.places) {
-    if (place.is_last_use) slots[place.slot] = {};
-  }
 }
 
 std::vector<std::string> Schedule::kernel_names() const {

@@ -19,6 +19,7 @@ struct Slot {
 class Schedule {
  public:
   explicit Schedule(Trace trace);
+  ~Schedule();
 
   // Returns the exports. An import that the caller has let go of may be written over.
   std::vector<Slot> run(std::vector<Slot> imports) const;
@@ -34,14 +35,20 @@ class Schedule {
     Step step;
     std::vector<Place> places;
     int donor = -1;  // A slot whose memory the result may take over.
+    bool is_steady =
+        false;  // Whether to keep the result for as long as the operands are unchanged.
   };
+  class Instance;
+  using Frame = std::vector<Instance>;
 
   static int find_donor(const Entry& entry);
-  static void run(const Entry& entry, std::vector<Slot>& slots);
+  bool is_steady(const Entry& entry, int imports) const;
 
   std::vector<Entry> entries_;
   std::vector<int> unused_imports_, exports_;
   int slot_count_ = 0;
+  // A run takes one, so that a step allocates nothing but its results. The host's lock guards them.
+  mutable std::vector<Frame> idle_frames_;
 };
 
 }  // namespace pd::plan

@@ -2,9 +2,10 @@
 #include <cstring>
 
 #include "backend/cpu/copy.h"
-#include "backend/cpu/correlation.h"
+#include "backend/cpu/depthwise.h"
 #include "backend/cpu/gemm.h"
 #include "backend/cpu/gemv.h"
+#include "backend/cpu/patches.h"
 #include "backend/cpu/prepared.h"
 #include "backend/cpu/thread_pool.h"
 #include "backend/cpu/winograd.h"
@@ -208,13 +209,16 @@ template <bool kIsTransposed>
 void convolve(const Tensor& x, const Tensor& weight, const Tensor& bias,
               const ConvGeometry& geometry, const Epilogue& epilogue, const Tensor& result) {
   if (result.numel() == 0) return;
-  const Finisher finisher(epilogue, result, result.size(1));
+  const Finisher finisher(epilogue, result.data<float>(), result.size(1));
+  if (kIsTransposed && patches::pays(x, weight, geometry, result)) {
+    return patches::conv_transpose(x, weight, bias, finisher.if_needed(), result);
+  }
   if (winograd::pays(weight, geometry, result)) {
     return winograd::conv(kIsTransposed, x, weight, bias, geometry, finisher.if_needed(), result);
   }
   correlate(x, weight, kIsTransposed ? 0 : 1, bias,
             kIsTransposed ? backward_correlations(geometry, weight, result)
-                          : std::vector{forward_correlation(geometry, weight, result)},
+                          : std::vector{forward_correlation(geometry, weight, result.shape())},
             geometry.groups, finisher.if_needed(), result);
 }
 
@@ -226,7 +230,7 @@ void conv_weight_grad(const Tensor& x, const Tensor& grad, const ConvGeometry& g
   if (winograd::pays(result, geometry, grad))
     return winograd::conv_weight_grad(x, grad, geometry, result);
   const int64_t groups = geometry.groups;
-  const Correlation correlation = forward_correlation(geometry, result, grad);
+  const Correlation correlation = forward_correlation(geometry, result, grad.shape());
   if (is_depthwise(result, groups)) return depthwise_weight_grad(x, grad, correlation, result);
   const int64_t inputs = result.size(1), outputs = result.size(0) / groups;
   const int64_t term_count = inputs * correlation.filter_size();

@@ -31,17 +31,19 @@ void transpose(const StridedLoop& loop, int axis, const Tensor& source, const Te
   const int64_t rows = loop.shape()[0], columns = loop.shape()[axis];
   constexpr int64_t kSize = sizeof(T);
   const int64_t from_stride = loop.step(1) / kSize, to_stride = loop.strides(0)[axis] / kSize;
-  constexpr int64_t kTile = 64;
-  const int64_t down = ceil_div(rows, kTile), across = ceil_div(columns, kTile);
-  const int64_t grain = grain_for(std::min(rows, kTile) * std::min(columns, kTile));
+  constexpr int64_t kSide = 64;
+  const int64_t height = kSide * (kSide / std::min(columns, kSide)),
+                width = kSide * (kSide / std::min(rows, kSide));
+  const int64_t down = ceil_div(rows, height), across = ceil_div(columns, width);
+  const int64_t grain = grain_for(std::min(rows, height) * std::min(columns, width));
   parallel_for(to.size() * down * across, grain, [&](int64_t begin, int64_t end) {
     for (int64_t tile = begin; tile < end; ++tile) {
       const int64_t matrix = tile / (down * across);
-      const int64_t row = tile % down * kTile, column = tile / down % across * kTile;
+      const int64_t row = tile % down * height, column = tile / down % across * width;
       PD_SIMD(transpose, T)(
           source.data<T>() + from[matrix] / kSize + row * from_stride + column, from_stride,
           target.data<T>() + to[matrix] / kSize + column * to_stride + row, to_stride,
-          std::min(kTile, rows - row), std::min(kTile, columns - column));
+          std::min(height, rows - row), std::min(width, columns - column));
     }
   });
 }

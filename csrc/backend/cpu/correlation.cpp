@@ -26,7 +26,7 @@ Sweep backward_sweep(const Axes& axes, int axis, int64_t size, int64_t phase) {
 }  // namespace
 
 Correlation forward_correlation(const ConvGeometry& geometry, const Tensor& weight,
-                                const Tensor& output) {
+                                const Dims& output) {
   const Axes axes(geometry, weight);
   Correlation correlation{.filter = axes.filter};
   for (int axis = 0; axis < 3; ++axis) {

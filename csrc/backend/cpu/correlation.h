@@ -44,15 +44,8 @@ struct Correlation {
 };
 
 Correlation forward_correlation(const ConvGeometry& geometry, const Tensor& weight,
-                                const Tensor& output);
+                                const Dims& output);
 std::vector<Correlation> backward_correlations(const ConvGeometry& geometry, const Tensor& weight,
                                                const Tensor& input);
-
-// For one filter on each channel, where a matrix product has nothing to gain.
-void depthwise(const Tensor& source, const Tensor& weight, const Tensor& bias,
-               std::span<const Correlation> correlations, const Finisher* finisher,
-               const Tensor& target);
-void depthwise_weight_grad(const Tensor& x, const Tensor& grad, const Correlation& correlation,
-                           const Tensor& result);
 
 }  // namespace pd::cpu

@@ -1,10 +1,7 @@
-// Depthwise convolution is bound by memory, so it reads the image where it lies, with no padded
-// copy: each row is cut into runs of pixels that have the same taps inside the image.
-#include "backend/cpu/simd/depthwise.h"
+#include "backend/cpu/depthwise.h"
 
 #include "backend/cpu/buffer.h"
 #include "backend/cpu/copy.h"
-#include "backend/cpu/correlation.h"
 #include "backend/cpu/prepared.h"
 #include "backend/cpu/thread_pool.h"
 #include "core/dispatch.h"
@@ -12,69 +9,6 @@
 namespace pd::cpu {
 namespace {
 
-class Rows {
- public:
-  Rows(const Tensor& source, const Correlation& correlation, const Tensor& target)
-      : source_(source), target_(target), correlation_(correlation) {
-    const Sweep& sweep = correlation.axes[2];
-    const auto differs = [&](int64_t w) {
-      return std::ranges::any_of(sweep.taps, [&](const Sweep::Tap& tap) {
-        return is_inside(2, w, tap.shift) != is_inside(2, w - 1, tap.shift);
-      });
-    };
-    for (int64_t w = 0; w < sweep.count; ++w) {
-      if (w == 0 || differs(w)) run_starts_.push_back(w);
-    }
-    run_starts_.push_back(sweep.count);
-  }
-
-  int64_t count() const {
-    return source_.batch * correlation_.axes[0].count * correlation_.axes[1].count;
-  }
-  int64_t grain() const { return grain_for(2 * correlation_.axes[2].count * source_.channels); }
-
-  void for_each_run(int64_t begin, int64_t end,
-                    FunctionRef<void(const simd::PixelRun&)> visit) const {
-    const auto& [depth, height, width] = correlation_.axes;
-    const int64_t channels = source_.channels;
-    std::vector<simd::PixelRun::Tap> taps;
-    for (int64_t row = begin; row < end; ++row) {
-      const int64_t h = row % height.count, d = row / height.count % depth.count;
-      const int64_t image = row / height.count / depth.count;
-      for (size_t run = 0; run + 1 < run_starts_.size(); ++run) {
-        const int64_t w = run_starts_[run];
-        const int64_t from =
-            image * source_.pixels() +
-            source_.position(d * depth.source_step, h * height.source_step, w * width.source_step);
-        taps.clear();
-        correlation_.for_each_tap([&](int64_t index, const Triple& shift) {
-          if (is_inside(0, d, shift[0]) && is_inside(1, h, shift[1]) && is_inside(2, w, shift[2])) {
-            const int64_t pixel = from + source_.position(shift[0], shift[1], shift[2]);
-            taps.push_back({pixel * channels, index * channels});
-          }
-        });
-        const int64_t to = image * target_.pixels() +
-                           target_.position(depth.target_start + d * depth.target_step,
-                                            height.target_start + h * height.target_step,
-                                            width.target_start + w * width.target_step);
-        visit({taps.data(), std::ssize(taps), run_starts_[run + 1] - w, channels,
-               width.source_step * channels, to * channels, width.target_step * channels});
-      }
-    }
-  }
-
- private:
-  bool is_inside(int axis, int64_t step, int64_t shift) const {
-    const int64_t at = step * correlation_.axes[axis].source_step + shift;
-    return at >= 0 && at < source_.size[axis];
-  }
-
-  ImageShape source_, target_;
-  const Correlation& correlation_;
-  std::vector<int64_t> run_starts_;
-};
-
-// The weight as [taps, channels], which is how the loops want it laid out.
 Tensor by_tap(const Tensor& weight) {
   const int64_t channels = weight.size(0), taps = weight.numel() / channels;
   return weight.alias({{taps, channels}, {1, taps}, weight.offset()});
@@ -82,36 +16,112 @@ Tensor by_tap(const Tensor& weight) {
 
 }  // namespace
 
-void depthwise(const Tensor& source, const Tensor& weight, const Tensor& bias,
-               std::span<const Correlation> correlations, const Finisher* finisher,
-               const Tensor& target) {
-  const auto rearrange = [&] {
+PixelRuns::PixelRuns(const ImageShape& source, const Correlation& correlation,
+                     const ImageShape& target)
+    : source_(source), target_(target), correlation_(correlation) {
+  Sweep& width = correlation_.axes[2];
+  std::ranges::sort(width.taps, {}, &Sweep::Tap::shift);
+  are_taps_adjacent_ =
+      width.taps.empty() || width.taps.back().shift - width.taps[0].shift < std::ssize(width.taps);
+  for (int64_t w = 0; w < width.count; ++w) {
+    size_t first = 0, end = width.taps.size();
+    while (first < end && !is_inside(2, w, width.taps[first])) ++first;
+    while (first < end && !is_inside(2, w, width.taps[end - 1])) --end;
+    if (runs_.empty() || runs_.back().first_tap != first || runs_.back().end_tap != end) {
+      runs_.push_back({w, 0, first, end});
+    }
+    ++runs_.back().size;
+  }
+}
+
+int64_t PixelRuns::rows() const {
+  return source_.batch * correlation_.axes[0].count * correlation_.axes[1].count;
+}
+
+int64_t PixelRuns::grain() const {
+  return grain_for(2 * correlation_.axes[2].count * source_.channels);
+}
+
+bool PixelRuns::is_inside(int axis, int64_t step, const Sweep::Tap& tap) const {
+  const int64_t at = step * correlation_.axes[axis].source_step + tap.shift;
+  return at >= 0 && at < source_.size[axis];
+}
+
+void PixelRuns::for_each(int64_t first_row, int64_t end_row, Visit visit) const {
+  const auto& [depth, height, width] = correlation_.axes;
+  for (int64_t row = first_row; row < end_row; ++row) {
+    const int64_t h = row % height.count, d = row / height.count % depth.count;
+    const int64_t pixel = row / height.count / depth.count * target_.pixels() +
+                          target_.position(depth.target_start + d * depth.target_step,
+                                           height.target_start + h * height.target_step, 0);
+    for_each(
+        row, [&](int64_t source) { return source * source_.row_size(); }, pixel * target_.channels,
+        visit);
+  }
+}
+
+void PixelRuns::for_each(int64_t row, FunctionRef<int64_t(int64_t)> locate, int64_t to,
+                         Visit visit) const {
+  using Tap = simd::PixelRun::Tap;
+  const auto& [depth, height, width] = correlation_.axes;
+  const int64_t h = row % height.count, d = row / height.count % depth.count;
+  const int64_t image = row / height.count / depth.count, channels = source_.channels;
+  // One for each row that is read, and then those of a run.
+  const size_t most = depth.taps.size() * height.taps.size() * (1 + width.taps.size());
+  Tap few[64];
+  std::vector<Tap> many(most > std::size(few) ? most : 0);
+  Tap *const starts = many.empty() ? few : many.data(), *taps = starts;
+  for (const Sweep::Tap& i : depth.taps) {
+    for (const Sweep::Tap& j : height.taps) {
+      if (!is_inside(0, d, i) || !is_inside(1, h, j)) continue;
+      const int64_t plane = image * source_.size[0] + d * depth.source_step + i.shift;
+      *taps++ = {locate(plane * source_.size[1] + h * height.source_step + j.shift),
+                 (i.index * correlation_.filter[1] + j.index) * correlation_.filter[2] * channels};
+    }
+  }
+  for (const Run& run : runs_) {
+    int64_t count = 0;
+    for (const Tap& start : std::span(starts, taps)) {
+      for (size_t k = run.first_tap; k < run.end_tap; ++k) {
+        const auto [index, shift] = width.taps[k];
+        taps[count++] = {start.source + (run.start * width.source_step + shift) * channels,
+                         start.filter + index * channels};
+      }
+    }
+    visit({taps, count, run.size, channels, width.source_step * channels,
+           to + (width.target_start + run.start * width.target_step) * channels,
+           width.target_step * channels,
+           are_taps_adjacent_ ? static_cast<int64_t>(run.end_tap - run.first_tap) : 1});
+  }
+}
+
+Tensor filters_by_tap(const Tensor& weight) {
+  return *prepared_or_made(weight, Form::ByTap, {}, weight.numel() * size_of(weight.dtype()), [&] {
     const Tensor filters = Tensor::empty(by_tap(weight).shape(), weight.dtype());
     copy(by_tap(weight), filters);
     return filters;
-  };
-  const auto kept =
-      prepared(weight, Form::ByTap, {}, weight.numel() * size_of(weight.dtype()), rearrange);
-  const Tensor filters = kept ? *kept : rearrange();
+  });
+}
+
+void depthwise(const Tensor& source, const Tensor& weight, const Tensor& bias,
+               std::span<const Correlation> correlations, const Finisher* finisher,
+               const Tensor& target) {
+  const Tensor filters = filters_by_tap(weight);
   const simd::Finish start = finisher ? finisher->start_at(target.data<float>()) : simd::Finish{};
   // The phases of a stride take turns row by row, while the rows that they share are in cache.
-  std::vector<Rows> phases;
+  std::vector<PixelRuns> phases;
   for (const Correlation& correlation : correlations)
-    phases.emplace_back(source, correlation, target);
-  const int64_t turns = phases[0].count();
+    phases.emplace_back(ImageShape(source), correlation, ImageShape(target));
+  const int64_t turns = phases[0].rows();
   dispatch<float, double>(target.dtype(), [&]<class T>() {
     const auto filter = [&](const simd::PixelRun& run) {
-      PD_SIMD(filter_pixels, T)(run, source.data<T>(), filters.data<T>(), bias.data_or_null<T>(),
-                                start, target.data<T>());
-      if (!finisher) return;
-      finisher->finish_rest(target.data<float>() + run.target, run.pixels, run.target_step,
-                            run.channels);
+      filter_run(run, source.data<T>(), filters.data<T>(), bias.data_or_null<T>(), finisher, start,
+                 target.data<T>());
     };
     parallel_for(turns, phases[0].grain(), [&](int64_t begin, int64_t end) {
       for (int64_t step = phases.size() > 1 ? 1 : end - begin; begin < end; begin += step) {
-        for (const Rows& rows : phases) {
-          rows.for_each_run(begin * rows.count() / turns, (begin + step) * rows.count() / turns,
-                            filter);
+        for (const PixelRuns& runs : phases) {
+          runs.for_each(begin * runs.rows() / turns, (begin + step) * runs.rows() / turns, filter);
         }
       }
     });
@@ -120,15 +130,15 @@ void depthwise(const Tensor& source, const Tensor& weight, const Tensor& bias,
 
 void depthwise_weight_grad(const Tensor& x, const Tensor& grad, const Correlation& correlation,
                            const Tensor& result) {
-  const Rows rows(x, correlation, grad);
-  const int64_t parts = part_count(rows.count(), rows.grain()), size = result.numel();
+  const PixelRuns runs{ImageShape(x), correlation, ImageShape(grad)};
+  const int64_t parts = part_count(runs.rows(), runs.grain()), size = result.numel();
   const Tensor total = Tensor::empty(by_tap(result).shape(), result.dtype());
   dispatch<float, double>(result.dtype(), [&]<class T>() {
     // Far enough apart that no two threads write to one cache line, or prefetch each other's.
     const int64_t stride = round_up(size + 1024, 16);
     const Buffer<T> sums(parts * stride, 0);
-    parallel_parts(rows.count(), parts, [&](int64_t part, int64_t begin, int64_t end) {
-      rows.for_each_run(begin, end, [&](const simd::PixelRun& run) {
+    parallel_parts(runs.rows(), parts, [&](int64_t part, int64_t begin, int64_t end) {
+      runs.for_each(begin, end, [&](const simd::PixelRun& run) {
         PD_SIMD(add_filter_grad, T)(run, x.data<T>(), grad.data<T>(), &sums[part * stride]);
       });
     });

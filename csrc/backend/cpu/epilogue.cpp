@@ -57,9 +57,9 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
   return prefix;
 }
 
-Finisher::Finisher(const Epilogue& epilogue, const Tensor& result, int64_t channels)
+Finisher::Finisher(const Epilogue& epilogue, const float* result, int64_t channels)
     : epilogue_(epilogue),
-      result_(result.data<float>()),
+      result_(result),
       channels_(channels),
       prefix_(prefix_of(epilogue)),
       rest_(epilogue.chain, DType::Float32, prefix_.links) {
@@ -74,7 +74,7 @@ Finisher::Finisher(const Epilogue& epilogue, const Tensor& result, int64_t chann
 }
 
 simd::Finish Finisher::start_at(const float* to) const {
-  const int64_t offset = to - result_;
+  const int64_t offset = offset_of(to);
   simd::Finish start{.addend = prefix_.addend ? prefix_.addend + offset : nullptr,
                      .rectifier = prefix_.rectifier,
                      .gate = prefix_.gate ? prefix_.gate + offset : nullptr};
@@ -103,7 +103,7 @@ void Finisher::finish(float* data, std::span<const int64_t> rows, int64_t length
 void Finisher::finish_rest(float* to, int64_t rows, int64_t stride, int64_t length) const {
   if (!has_rest()) return;
   if (stride == length && !reads_channels_) return run_chain(to, 0, rows * length);
-  const int64_t channel = (to - result_) % channels_;
+  const int64_t channel = offset_of(to) % channels_;
   for (int64_t row = 0; row < rows; ++row) run_chain(to + row * stride, channel, length);
 }
 
@@ -120,7 +120,7 @@ void Finisher::run_chain(float* values, int64_t channel, int64_t count) const {
       const Tensor& x = epilogue_.operands[i];
       operands[i] = x.ndim() == 0
                         ? &scalars_[(i - 1) * kPiece]
-                        : x.data<float>() + done + (x.ndim() == 1 ? channel : values - result_);
+                        : x.data<float>() + done + (x.ndim() == 1 ? channel : offset_of(values));
     }
     rest_.run(operands, values + done, std::min(kPiece, count - done));
   }

@@ -9,7 +9,10 @@ namespace pd::cpu {
 // Applies an epilogue to the parts of a result as a kernel completes them. Any thread may call it.
 class Finisher {
  public:
-  Finisher(const Epilogue& epilogue, const Tensor& result, int64_t channels);
+  Finisher(const Epilogue& epilogue, const float* result, int64_t channels);
+
+  // From now on the result's elements from `first` on lie at `data`. Not while threads share this.
+  void move_to(const float* data, int64_t first) { result_ = data, first_ = first; }
 
   // This, or null if there is nothing to do.
   const Finisher* if_needed() const { return epilogue_ ? this : nullptr; }
@@ -36,11 +39,12 @@ class Finisher {
   };
 
   static Prefix prefix_of(const Epilogue& epilogue);
+  int64_t offset_of(const float* at) const { return first_ + (at - result_); }
   void run_chain(float* values, int64_t channel, int64_t count) const;
 
   const Epilogue& epilogue_;
   const float* result_;
-  int64_t channels_;
+  int64_t first_ = 0, channels_;
   Prefix prefix_;
   ChainLoops rest_;
   bool reads_channels_ = false;

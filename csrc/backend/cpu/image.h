@@ -17,9 +17,11 @@ inline Triple as_triple(const Dims& values, int64_t padding) {
 
 // A dense channels-last tensor with one to three spatial axes, seen as having three.
 struct ImageShape {
-  explicit ImageShape(const Tensor& x)
-      : batch(x.size(0)), channels(x.size(1)), size(as_triple(x.shape().from(2), 1)) {}
+  explicit ImageShape(const Dims& shape)
+      : batch(shape[0]), channels(shape[1]), size(as_triple(shape.from(2), 1)) {}
+  explicit ImageShape(const Tensor& x) : ImageShape(x.shape()) {}
 
+  int64_t row_size() const { return size[2] * channels; }
   int64_t pixels() const { return size[0] * size[1] * size[2]; }
   // Of a pixel within one image.
   int64_t position(int64_t d, int64_t h, int64_t w) const {

@@ -44,7 +44,7 @@ void matmul(const Tensor& a, const Tensor& b, const Tensor& bias, const Epilogue
   const int threads = available_threads();
   const bool deals_evenly = count % threads == 0 || count >= 4 * threads;
   const int64_t grain = deals_evenly ? grain_for(m * n * a.size(-1) / 8) : count;
-  const Finisher finisher(epilogue, result, n);
+  const Finisher finisher(epilogue, result.data<float>(), n);
   dispatch<float, double, int64_t>(result.dtype(), [&]<class T>() {
     std::shared_ptr<const Buffer<T>> packed;
     if constexpr (std::is_floating_point_v<T>) {

@@ -53,7 +53,7 @@ void channel_moments(const Tensor& x, const Tensor& mean, const Tensor& variance
 
 void batch_norm(const Tensor& x, const Epilogue& epilogue, const Tensor& result) {
   const int64_t channels = x.size(1), step = round_up(ceil_div(2048, channels), 4);
-  const Finisher finisher(epilogue, result, channels);
+  const Finisher finisher(epilogue, result.data<float>(), channels);
   parallel_for(x.numel() / channels, grain_for(channels), [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; row += step) {
       finisher.finish(x.data<float>() + row * channels, result.data<float>() + row * channels,

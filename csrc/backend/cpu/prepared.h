@@ -7,7 +7,16 @@
 
 namespace pd::cpu {
 
-enum class Form { Matrix, Filters, TransposedFilters, Winograd, TransposedWinograd, ByTap };
+enum class Form {
+  Matrix,
+  Filters,
+  TransposedFilters,
+  Winograd,
+  TransposedWinograd,
+  ByTap,
+  Pointwise,
+  Patches
+};
 
 // Null if the weight is new, may change unnoticed, or is too much to keep. The details are what
 // the form depends on besides the weight. Any thread may call this.
@@ -21,6 +30,14 @@ std::shared_ptr<const T> prepared(const Tensor& weight, Form form, const Dims& d
                                   int64_t bytes, const Prepare& prepare) {
   return std::static_pointer_cast<const T>(find_prepared(
       weight, form, details, bytes, [&] { return std::make_shared<const T>(prepare()); }));
+}
+
+// The same, for a kernel that cannot do without the form.
+template <class Prepare, class T = std::invoke_result_t<Prepare>>
+std::shared_ptr<const T> prepared_or_made(const Tensor& weight, Form form, const Dims& details,
+                                          int64_t bytes, const Prepare& prepare) {
+  const std::shared_ptr<const T> kept = prepared(weight, form, details, bytes, prepare);
+  return kept ? kept : std::make_shared<const T>(prepare());
 }
 
 }  // namespace pd::cpu

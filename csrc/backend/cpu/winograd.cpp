@@ -168,10 +168,9 @@ bool pays(const Tensor& weight, const ConvGeometry& geometry, const Tensor& outp
 void conv(bool is_transposed, const Tensor& x, const Tensor& weight, const Tensor& bias,
           const ConvGeometry& geometry, const Finisher* finisher, const Tensor& result) {
   const int64_t inputs = x.size(1), outputs = result.size(1);
-  const auto kept = prepared(weight, is_transposed ? Form::TransposedWinograd : Form::Winograd, {},
-                             kPoints * inputs * outputs * sizeof(float),
-                             [&] { return Filters(weight, is_transposed); });
-  const auto filters = kept ? kept : std::make_shared<const Filters>(weight, is_transposed);
+  const auto filters = prepared_or_made(
+      weight, is_transposed ? Form::TransposedWinograd : Form::Winograd, {},
+      kPoints * inputs * outputs * sizeof(float), [&] { return Filters(weight, is_transposed); });
   // At stride 1, the transpose is a convolution with the flipped filter.
   const Dims pads =
       is_transposed ? Dims{2 - geometry.pads[0], 2 - geometry.pads[1]} : geometry.pads;

@@ -145,18 +145,19 @@ void run_on_copies(Launch& launch, bool has_gpu_kernel) {
   };
   std::vector<Moved> moved;
   launch.for_each_tensor([&](Tensor& x, bool is_written) {
+    x = x.alias();
     if (x.device() == device) return;
     auto at = std::ranges::find_if(moved, [&](const Moved& each) {
       return each.original.bytes() == x.bytes() && cuda::have_same_bytes(each.original, x);
     });
     if (at == moved.end()) {
-      at = moved.insert(at, {x.alias(), cuda::block_like(x, device)});
+      at = moved.insert(at, {x, cuda::block_like(x, device)});
       kernels::copy(x, at->copy);
     }
     at->is_written |= is_written;
     x = at->copy;
   });
-  launch.run([](const Tensor& x) { return x; });
+  launch.run();
   for (const Moved& each : moved) {
     if (each.is_written) kernels::copy(each.copy, each.original);
   }

@@ -68,6 +68,7 @@ CONVOLUTIONS = {
     "grouped": lambda: nn.Conv2D(40, 40, 3, padding=1, groups=4),
     "depthwise": lambda: nn.Conv2D(40, 40, 3, padding=1, groups=40),
     "transposed": lambda: nn.Conv2DTranspose(40, 10, 3, 2),
+    "patches": lambda: nn.Conv2DTranspose(40, 6, 2, 2),
     "one_channel": lambda: nn.Conv2D(40, 1, 1),
 }
 ACTIVATIONS = {
@@ -88,6 +89,72 @@ def test_a_convolution_takes_in_what_follows_it(convolution, activation):
         expected = [layer(x).numpy() for _ in range(CALLS)][-1]
         assert_array_equal(warmed(layer, x)(x), expected)
     assert len(kernels(layer)) == 2  # The other one finds the scale of the batch norm.
+
+
+class Bottleneck(nn.Layer):
+    def __init__(self, activation, **geometry):
+        super().__init__()
+        self.body = nn.Sequential(
+            Residual(nn.Conv2D(10, 70, 1), activation),
+            Residual(nn.Conv2D(70, 70, groups=70, bias_attr=False, **geometry), activation),
+            Residual(nn.Conv2D(70, 10, 1), nn.Identity()),
+        )
+
+    def forward(self, x):
+        y = self.body(x)
+        return y + x if y.shape == x.shape else y
+
+
+@pytest.mark.parametrize("activation", ["relu6", "hardswish", "by_channel"])
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        {"kernel_size": 3, "stride": 2, "padding": 1},
+        {"kernel_size": 5, "padding": [2, 1]},
+        {"kernel_size": 3, "dilation": 3, "padding": 7},
+        {"kernel_size": 1, "stride": [3, 1]},
+    ],
+)
+def test_large_images_pass_through_convolutions_row_by_row(geometry, activation):
+    layer = Bottleneck(ACTIVATIONS[activation], **geometry).eval()
+    with paddle.no_grad():
+        x = F.max_pool2d(paddle.randn([3, 10, 53, 59]), 1)
+        expected = layer(x).numpy()
+        assert_array_equal(warmed(layer, x)(x), expected)
+    assert [name for name in kernels(layer) if "conv" in name] == ["conv_chain"]
+
+
+def test_an_image_with_two_readers_stays_whole():
+    layer = Bottleneck(F.relu, kernel_size=3, padding=1).eval()
+    with paddle.no_grad():
+        x = F.max_pool2d(paddle.randn([3, 10, 53, 59]), 1)
+        expected = layer(x).numpy()
+        assert_array_equal(warmed(layer, x)(x), expected)
+    assert [name for name in kernels(layer) if "conv" in name] == ["conv", "conv_chain"]
+
+
+@pytest.mark.parametrize("way", ["in place", "replaced", "through an array"])
+def test_kept_coefficients_follow_their_weights(way):
+    layer = Residual(nn.Conv2D(3, 5, 1), F.relu).eval()
+    x, variance = paddle.randn([2, 3, 4, 4]), layer.norm._variance
+    with paddle.no_grad():
+        warmed(layer, x)
+        shared = np.from_dlpack(variance) if way == "through an array" else None
+        for _ in range(2):
+            layer(x)
+            if way == "in place":
+                variance[1:] *= 4
+            elif way == "replaced":
+                variance.data = variance * 4
+            else:
+                paddle.from_dlpack(shared).scale_(4)
+            assert_allclose(layer(x), Residual.forward(layer, x), 1e-6)
+
+
+def test_a_bad_index_raises_what_it_would_eagerly():
+    function = warmed(lambda x, i: x.index_select(i) + 1, paddle.ones([3]), paddle.to_tensor([1]))
+    with pytest.raises(ValueError, match="index_select: index 7"):
+        function(paddle.ones([3]), paddle.to_tensor([7]))
 
 
 @pytest.mark.parametrize("convolution", CONVOLUTIONS)

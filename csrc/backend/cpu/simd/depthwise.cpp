@@ -14,11 +14,34 @@ template <class Body>
   if (pixel < pixels) body.template operator()<1>(pixel);
 }
 
-}  // namespace
+// Adds a group of kWidth taps to a tile whose pixels are kStep apart. Each source pixel is loaded
+// once, for all the taps that meet it.
+template <int kWidth, int kStep, class T, int kCount, int kVectors, class Last>
+PD_INLINE void add_taps(const Tile<T, kCount, kVectors, Last>& tile, const PixelRun::Tap* taps,
+                        const T* source, int64_t pixel_stride, const T* filters) {
+  PD_UNROLL
+  for (int j = 0; j < kVectors; ++j) {
+    Vector<T> weights[kWidth];
+    PD_UNROLL
+    for (int k = 0; k < kWidth; ++k) weights[k] = tile.load(filters + taps[k].filter, j);
+    const T* at = source + taps[0].source;
+    PD_UNROLL
+    for (int pixel = 0; pixel < (kCount - 1) * kStep + kWidth; ++pixel, at += pixel_stride) {
+      const Vector<T> x = in_register(tile.load(at, j));
+      PD_UNROLL
+      for (int k = 0; k < kWidth; ++k) {
+        const int first = pixel - k;
+        if (first >= 0 && first % kStep == 0 && first / kStep < kCount)
+          tile.values[first / kStep][j] += weights[k] * x;
+      }
+    }
+  }
+}
 
-template <Isa, class T>
-[[gnu::flatten]] void filter_pixels(const PixelRun& pixels, const T* source, const T* filters,
-                                    const T* bias, const Finish& given, T* target) {
+template <int kWidth, int kStep, class T>
+[[gnu::flatten, gnu::noinline]] void filter_by_groups(const PixelRun& pixels, const T* source,
+                                                      const T* filters, const T* bias,
+                                                      const Finish& given, T* target) {
   // Copies, which the stores below cannot be thought to change.
   const PixelRun run = pixels;
   const Finish finish = given;
@@ -29,11 +52,8 @@ template <Isa, class T>
       tile.for_each([](Vector<T>& sum, int, int) { sum = Vector<T>{}; });
       if (bias) tile.add(bias, [=](int) { return c; });
       const T* from = source + first * run.source_step + c;
-      for (const PixelRun::Tap* tap = run.taps; tap != run.taps + run.tap_count; ++tap) {
-        const T *weights = filters + tap->filter + c, *at = from + tap->source;
-        tile.for_each([&](Vector<T>& sum, int i, int j) {
-          sum += tile.load(weights, j) * tile.load(at + i * run.source_step, j);
-        });
+      for (const PixelRun::Tap* tap = run.taps; tap != run.taps + run.tap_count; tap += kWidth) {
+        add_taps<kWidth, kStep>(tile, tap, from, run.source_step / kStep, filters + c);
       }
       tile.finish_and_store(finish, c, target,
                             [=](int i) { return run.target + (first + i) * run.target_step + c; });
@@ -47,6 +67,22 @@ template <Isa, class T>
     for_each_vector<T>(run.channels - c,
                        [=](int64_t i, auto part) { filter.template operator()<1>(c + i, part); });
   });
+}
+
+}  // namespace
+
+template <Isa, class T>
+void filter_pixels(const PixelRun& run, const T* source, const T* filters, const T* bias,
+                   const Finish& finish, T* target) {
+  auto filter = filter_by_groups<1, 1, T>;
+  if constexpr (std::is_same_v<T, float>) {
+    const bool is_dense = run.source_step == run.channels;
+    if (run.tap_width == 3 && is_dense) filter = filter_by_groups<3, 1, T>;
+    if (run.tap_width == 5 && is_dense) filter = filter_by_groups<5, 1, T>;
+    if (run.tap_width == 3 && run.source_step == 2 * run.channels)
+      filter = filter_by_groups<3, 2, T>;
+  }
+  filter(run, source, filters, bias, finish, target);
 }
 
 template <Isa, class T>

@@ -12,6 +12,8 @@ struct PixelRun {
 
   const Tap* taps;
   int64_t tap_count, pixels, channels, source_step, target, target_step;
+  // The taps come in groups of this many that read neighbouring pixels, from left to right.
+  int64_t tap_width;
 };
 
 // The bias may be null. `finish` is for the first element of the target.

@@ -32,6 +32,22 @@ PD_INLINE void transpose_square(const T* from, int64_t from_stride, T* to, int64
   }
 }
 
+// With constant strides, which compilers vectorise.
+template <int kCount, class T>
+void interleave(const T* from, int64_t stride, int64_t length, T* __restrict to) {
+  for (int64_t j = 0; j < length; ++j) {
+    for (int i = 0; i < kCount; ++i) to[j * kCount + i] = from[i * stride + j];
+  }
+}
+
+template <int kCount, class T>
+void deinterleave(const T* __restrict from, int64_t length, T* to, int64_t stride) {
+#pragma GCC ivdep
+  for (int64_t j = 0; j < length; ++j) {
+    for (int i = 0; i < kCount; ++i) to[i * stride + j] = from[j * kCount + i];
+  }
+}
+
 }  // namespace
 
 template <Isa, class T>
@@ -39,6 +55,8 @@ void transpose(const T* from, int64_t from_stride, T* to, int64_t to_stride, int
                int64_t columns) {
   constexpr int64_t n = kLanes<T>;
   // The three channels of a photograph, for one, would leave most of a square empty.
+  if (rows == 3 && to_stride == 3) return interleave<3>(from, from_stride, columns, to);
+  if (columns == 3 && from_stride == 3) return deinterleave<3>(from, rows, to, to_stride);
   if (min(rows, columns) <= 3) {
     const int64_t few = min(rows, columns), many = rows + columns - few;
     const int64_t read = few == rows ? 1 : from_stride, write = few == rows ? to_stride : 1;

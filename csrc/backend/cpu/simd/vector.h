@@ -65,6 +65,15 @@ PD_INLINE Vector<float> lesser(Vector<float> a, Vector<float> b) {
 #endif
 }
 
+// Keeps the compiler from loading a value again for each of its uses.
+template <class V>
+PD_INLINE V in_register(V value) {
+#ifdef __x86_64__
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 // Reads and writes whole vectors.
 struct Whole {
   template <class T>

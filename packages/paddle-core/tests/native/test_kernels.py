@@ -116,6 +116,12 @@ def convolve(x, weight, grad, strides, before, after, dilations, groups):
         ((2, 33, 14, 15), (20, 33, 1, 1), [2, 2], [0, 0], [0, 0], [1, 1]),
         ((2, 37, 30, 31), (37, 1, 3, 3), [1, 1], [1, 1], [1, 1], [1, 1]),
         ((2, 96, 29, 30), (96, 1, 5, 3), [2, 3], [2, 0], [1, 4], [1, 2]),
+        ((2, 50, 13, 27), (50, 1, 5, 5), [1, 1], [2, 2], [2, 2], [1, 1]),
+        ((2, 70, 13, 36), (70, 1, 3, 3), [2, 2], [1, 1], [1, 0], [1, 1]),
+        ((1, 9, 20, 31), (9, 1, 9, 9), [1, 3], [4, 9], [4, 9], [1, 1]),
+        # The gradients of the next two inputs are made of patches.
+        ((3, 3, 44, 40), (70, 3, 4, 4), [4, 4], [0, 0], [0, 0], [1, 1]),
+        ((2, 1, 30, 303), (24, 1, 2, 3), [2, 3], [0, 0], [0, 0], [1, 1]),
         ((2, 48, 12, 11), (72, 2, 3, 2), [2, 1], [0, 1], [2, 0], [2, 1]),
         ((2, 18, 300), (34, 9, 5), [3], [4], [1], [2]),
         ((1, 6, 7, 8, 9), (19, 6, 3, 2, 3), [2, 1, 2], [1, 0, 2], [1, 1, 0], [1, 2, 1]),
@@ -178,6 +184,25 @@ def test_pooling(dtype):
     # A linear map and its gradient are adjoint.
     grad = paddle.grad(average, x, average)[0]
     assert_close((grad * x).sum(), (average * average).sum())
+
+
+@pytest.mark.parametrize("dtype", ["bool", "float16", "float32", "int64"])
+@pytest.mark.parametrize("shape", [(3, 9001), (9001, 3), (2, 9001), (301, 259)])
+def test_transposing_copies(shape, dtype):
+    array = np.maximum(noise(*shape) * 9, 0).astype(dtype)
+    x = paddle.to_tensor(array).T
+    np.testing.assert_array_equal(_C.contiguous(x), array.T)
+    np.testing.assert_array_equal(x.astype("float64"), array.T.astype("float64"))
+
+
+@pytest.mark.parametrize("k", [1, 5, 40])
+@pytest.mark.parametrize("largest", [False, True])
+def test_the_top_few_of_long_rows(k, largest):
+    array = noise(6, 1001).round(1)
+    array[0].sort()
+    array[1] = 0
+    expected = np.argsort(-array if largest else array, kind="stable")[:, :k]
+    np.testing.assert_array_equal(paddle.to_tensor(array).topk(k, largest=largest)[1], expected)
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 2, 3, 1), (3, 1, 0, 2)])

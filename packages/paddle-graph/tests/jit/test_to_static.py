@@ -54,6 +54,7 @@ CHANGES = {
     "setting of a sublayer": lambda net: setattr(net.body[2], "p", 0.1),
     "new attribute": lambda net: setattr(net, "head", nn.Tanh()),
     "sublayer": lambda net: net.body.add_sublayer("last", nn.Sigmoid()),
+    "order": lambda net: net.body._sub_layers.move_to_end("1"),
     "parameter": lambda net: setattr(net.body[0], "bias", net.create_parameter([4])),
     "values": lambda net: net.body[0].weight.set_value(paddle.ones([2, 4])),
     "hook": lambda net: net.body[0].register_forward_post_hook(lambda layer, x, y: y * y),

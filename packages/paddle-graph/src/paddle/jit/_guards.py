@@ -6,6 +6,7 @@ import enum
 import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from types import CellType, MethodType, ModuleType
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from paddle import _C, Size, Tensor
 from paddle._graph.tracer import Variable
 from paddle.nn import Layer
+from paddle.nn.layer._base.registry import Registry
 
 MUTABLE = (list, dict, set, deque, bytearray)
 _BY_VALUE = (int, float, complex, str, bytes, Size, MethodType, range, np.generic)
@@ -35,7 +37,8 @@ class Place(enum.IntEnum):
     ATTRIBUTE = 1
     ITEMS = 2
     DTYPE = 3
-    BY_VALUE = 4
+    PAIRS = 4
+    BY_VALUE = 8
 
 
 class Guards:
@@ -131,6 +134,10 @@ class Guards:
             else:
                 yield holding(Place.ATTRIBUTE, owner, name, value)
         for container, _ in self.containers:
-            has_values = isinstance(container, dict) and container
-            for view in (container, container.values()) if has_values else (container,):
+            is_dict = isinstance(container, dict)
+            # An `OrderedDict` can have another order than the table beneath it.
+            if type(container) in (dict, Registry) or (is_dict and not container):
+                yield int(Place.PAIRS), container, None, tuple(chain(*container.items()))
+                continue
+            for view in (container, container.values()) if is_dict else (container,):
                 yield int(Place.ITEMS), view, None, tuple(view)

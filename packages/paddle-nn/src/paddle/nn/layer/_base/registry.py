@@ -43,6 +43,14 @@ class Registry(OrderedDict[str, Member]):
             self._withdraw(next(reversed(self) if last else iter(self)))
         return super().popitem(last)
 
+    def move_to_end(self, key: str, last: bool = True) -> None:
+        """Reorders the plain dictionary beneath too, which is the one that `to_static` checks."""
+        super().move_to_end(key, last)
+        entries = list(self.items())
+        super().clear()
+        for name, member in entries:
+            super().__setitem__(name, member)
+
     def clear(self) -> None:
         self.withdraw_all()
         super().clear()
