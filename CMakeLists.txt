@@ -41,6 +41,7 @@ file(GLOB cuda_sources CONFIGURE_DEPENDS csrc/backend/cuda/*.cpp)
 pybind11_add_module(_C ${native_sources})
 target_link_libraries(_C PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(csrc/backend/cpu/buffer.cpp csrc/backend/cpu/convert.cpp
+                            csrc/backend/cpu/creation.cpp csrc/backend/cpu/order.cpp
                             csrc/core/mersenne.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # The inner loops are compiled once for each instruction set, and chosen at run time.

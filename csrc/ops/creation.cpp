@@ -40,9 +40,32 @@ Tensor arange(const Operand& start, const Operand& step, int64_t count, DType dt
               Device device) {
   const bool is_exact = kind_of(promote(start.dtype(), step.dtype())) < Kind::Float;
   const DType wide = is_exact ? DType::Int64 : DType::Float64;
-  const Tensor values = Tensor::empty({count}, wide, device);
-  kernels::arange(full({}, start, wide), full({}, step, wide), values);
+  const Tensor values =
+      Tensor::empty({count}, !is_exact && dtype == DType::Float32 ? dtype : wide, device);
+  kernels::arange(full({}, start, wide), full({}, step, wide), 0, values);
   return cast(values, dtype);
+}
+
+Tensor linspace(double start, double stop, int64_t count, DType dtype, Device device) {
+  const Tensor values =
+      Tensor::empty({count}, dtype == DType::Float32 ? dtype : DType::Float64, device);
+  const Operand step = (stop - start) / std::max<int64_t>(count - 1, 1);
+  // Each half counts from its own end, so that both ends are exact.
+  const int64_t half = std::min(std::max<int64_t>(count / 2, 1), count);
+  kernels::arange(Operand(start), step, 0, values.alias({{half}, {1}}));
+  kernels::arange(Operand(stop), step, half - (count - 1),
+                  values.alias({{count - half}, {1}, half}));
+  return cast(values, dtype);
+}
+
+Tensor triangle(int64_t rows, int64_t columns, int64_t diagonal, bool is_upper, Device device) {
+  // Each row is the one above it moved to the right, so all can lie in one line.
+  const Tensor line = Tensor::empty({rows + columns}, DType::Bool, device);
+  const int64_t edge = rows + std::clamp(diagonal, -rows, columns) + !is_upper;
+  const Tensor mask = line.alias({{rows, columns}, {-1, 1}, rows});
+  set_value(line, is_upper);
+  set_value(line.alias({{std::min(edge, line.numel())}, {1}}), !is_upper);
+  return mask;
 }
 
 Tensor uniform(const Dims& shape, DType dtype, double low, double high, int64_t seed,

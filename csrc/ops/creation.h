@@ -10,6 +10,9 @@ Tensor zeros_like(const Tensor& x);
 // start, start + step, ...: `count` values.
 Tensor arange(const Operand& start, const Operand& step, int64_t count, DType dtype,
               Device device = {});
+Tensor linspace(double start, double stop, int64_t count, DType dtype, Device device = {});
+// True on and above the diagonal, or on and below it. The elements share memory.
+Tensor triangle(int64_t rows, int64_t columns, int64_t diagonal, bool is_upper, Device device = {});
 
 // A seed of 0 draws from the default generator.
 Tensor uniform(const Dims& shape, DType dtype, double low, double high, int64_t seed,

@@ -106,6 +106,7 @@ const Derivative kDerivatives[] = {
     {Functor::abs, {D(is_complex(x.dtype()) ? g * conj(x) / nonzero_or_one(fn::abs(x)) : g * sign(x))}},
     {Functor::sign, {D(zeros_like(g))}},
     {Functor::square, {D(g * x * 2)}},
+    {Functor::cube, {D(g * square(x) * 3)}},
     {Functor::reciprocal, {D(-g * square(out))}},
     {Functor::sqrt, {D(g * 0.5 / out)}},
     {Functor::rsqrt, {D(g * -0.5 * square(out) * out)}},

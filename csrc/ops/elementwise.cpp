@@ -41,7 +41,7 @@ Tensor special_power(const Tensor& x, const Tensor& exponent) {
   if (!exponent.is_literal() || !is_float(x.dtype()) || is_complex(exponent.dtype())) return {};
   const double power = item<double>(exponent);
   if (power == 2) return fn::square(x);
-  if (power == 3 && widened(x.dtype()) == x.dtype()) return fn::square(x) * x;
+  if (power == 3) return fn::cube(x);
   if (power == 0.5) return fn::sqrt(x);
   if (power == -0.5) return fn::rsqrt(x);
   if (power == -1) return fn::reciprocal(x);

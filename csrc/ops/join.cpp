@@ -1,6 +1,8 @@
 #include "ops/join.h"
 
 #include "ops/copy.h"
+#include "ops/creation.h"
+#include "ops/elementwise.h"
 #include "ops/kernels.h"
 #include "ops/tape.h"
 #include "ops/view.h"
@@ -68,6 +70,42 @@ Tensors split(const Tensor& x, const Dims& sizes, int64_t axis) {
            [at](const GradContext& c) { return Tensors{concat(c.grads, at)}; });
   }
   return parts;
+}
+
+Tensor pad(const Tensor& x, const Dims& before, const Dims& after, const Operand& value) {
+  PD_CHECK(before.size() == x.ndim() && after.size() == x.ndim(), "the margins ", before, " and ",
+           after, " do not suit shape ", x.shape(), ".");
+  Dims shape = x.shape(), crop_before = before, crop_after = after;
+  for (int i = 0; i < x.ndim(); ++i) {
+    PD_CHECK(!__builtin_add_overflow(shape[i], before[i], &shape[i]) &&
+                 !__builtin_add_overflow(shape[i], after[i], &shape[i]) && shape[i] >= 0,
+             "axis ", i, " of shape ", x.shape(), " cannot take the margins ", before[i], " and ",
+             after[i], ".");
+    crop_before[i] = -before[i], crop_after[i] = -after[i];
+  }
+  const Tensor result = Tensor::empty(shape, x.dtype(), x.device(), x.layout());
+  Geometry from = x.geometry(), to = result.geometry();
+  for (int i = 0; i < x.ndim(); ++i) {
+    const int64_t skipped = std::max<int64_t>(-before[i], 0),
+                  start = std::max<int64_t>(before[i], 0);
+    const int64_t kept = std::min(x.size(i) - skipped, shape[i] - start);
+    from.shape[i] = to.shape[i] = std::max<int64_t>(kept, 0);
+    if (kept > 0) from.offset += skipped * x.stride(i), to.offset += start * result.stride(i);
+  }
+  if (to.shape != shape) set_value(result, value);
+  kernels::copy(x.alias(from), result.alias(to));
+  if (needs_grad(x, value) && kind_of(x.dtype()) >= Kind::Float) {
+    record("pad", {x, value}, {result}, {},
+           [before, after, crop_before, crop_after, inner = x.shape()](const GradContext& c) {
+             const Tensor& g = c.grad();
+             const auto margins = [&] {
+               return pad(zeros(inner, DType::Bool, g.device()), before, after, true);
+             };
+             return Tensors{c.needs[0] ? pad(g, crop_before, crop_after, 0) : Tensor(),
+                            c.needs[1] ? fn::where(margins(), g, 0) : Tensor()};
+           });
+  }
+  return result;
 }
 
 }  // namespace pd

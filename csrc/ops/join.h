@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tensor.h"
+#include "ops/operand.h"
 
 namespace pd {
 
@@ -8,5 +9,8 @@ Tensor concat(const Tensors& parts, int64_t axis);
 Tensor stack(const Tensors& parts, int64_t axis);
 // Copies of consecutive runs along `axis`, whose sizes must add up to it.
 Tensors split(const Tensor& x, const Dims& sizes, int64_t axis);
+
+// Surrounds `x` with that many of `value` along each axis. A negative number crops.
+Tensor pad(const Tensor& x, const Dims& before, const Dims& after, const Operand& value);
 
 }  // namespace pd

@@ -16,8 +16,10 @@ inline Kernel<In /*source*/, Out> copy{"copy", Placement::Anywhere};
 inline Kernel<Functor, DType /*computed in*/, TensorSpan, Out> map{"map", Placement::Anywhere};
 // The same for several functors, which compute in the result's dtype: float32 or float64.
 inline Kernel<const Chain&, TensorSpan, Out> map_chain{"map_chain", Placement::Anywhere};
-// Start and step are 0-d and on the host: both int64 or both float64, as the dense result is.
-inline Kernel<In /*start*/, In /*step*/, Out> arange{"arange", Placement::Anywhere};
+// Element i of the dense result is origin + (first + i) * step. Origin and step are 0-d and on the
+// host: int64 for a result of int64, and float64 for one of float32 or float64.
+inline Kernel<In /*origin*/, In /*step*/, int64_t /*first*/, Out> arange{"arange",
+                                                                         Placement::Anywhere};
 
 // The result is dense and has x's dtype: bool, int64, float32, float64 or complex128.
 inline Kernel<Reduction, In, const Dims& /*axes*/, Out> reduce{"reduce"};

@@ -132,6 +132,15 @@ Tensor reshape(const Tensor& x, const Dims& requested) {
   return view(x, shape);
 }
 
+Tensor flatten(const Tensor& x, int64_t start_axis, int64_t stop_axis) {
+  const int first = wrap_axis(start_axis, x.ndim()), last = wrap_axis(stop_axis, x.ndim());
+  PD_CHECK(first <= last, "start_axis ", start_axis, " comes after stop_axis ", stop_axis, ".");
+  const int end = std::min(last + 1, x.ndim());
+  Dims shape = x.shape().first(first);
+  shape.push_back(x.shape().first(end).from(first).product());
+  return view(x, join(shape, x.shape().from(end)));
+}
+
 Tensor squeeze(const Tensor& x, int64_t axis) {
   const int at = wrap_axis(axis, x.ndim());
   Dims shape = x.shape();

@@ -12,6 +12,8 @@ namespace pd {
 Tensor view(const Tensor& x, const Dims& shape);
 // Like `view`, and a size of 0 stands for the size of that axis of `x`.
 Tensor reshape(const Tensor& x, const Dims& shape);
+// Joins the axes from the first to the second, inclusive.
+Tensor flatten(const Tensor& x, int64_t start_axis, int64_t stop_axis);
 Tensor squeeze(const Tensor& x, int64_t axis);
 Tensor unsqueeze(const Tensor& x, int64_t axis);
 Tensor permute(const Tensor& x, const Dims& axes);

@@ -16,6 +16,8 @@ PD_BINDINGS(m) {
       "shape"_a, "dtype"_a, on_cpu);
   m.def("full", full, "shape"_a, "value"_a, "dtype"_a, on_cpu);
   m.def("arange", arange, "start"_a, "step"_a, "count"_a, "dtype"_a, on_cpu);
+  m.def("linspace", linspace, "start"_a, "stop"_a, "count"_a, "dtype"_a, on_cpu);
+  m.def("triangle", triangle, "rows"_a, "columns"_a, "diagonal"_a, "is_upper"_a, on_cpu);
   m.def("uniform", uniform, "shape"_a, "dtype"_a, "low"_a, "high"_a, "seed"_a = 0, on_cpu);
   m.def("normal", normal, "shape"_a, "dtype"_a, "mean"_a, "std"_a, "seed"_a = 0, on_cpu);
   m.def("randint", randint, "shape"_a, "dtype"_a, "low"_a, "high"_a, on_cpu);

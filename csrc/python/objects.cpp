@@ -87,6 +87,15 @@ double to_double(py::handle object) {
 
 Dims to_dims(py::handle object) {
   if (object.is_none()) return {};
+  if (PyList_Check(object.ptr()) || PyTuple_Check(object.ptr())) {
+    Dims dims;
+    // The size is read each time, since an item's `__index__` can change the list.
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(object.ptr()); ++i) {
+      dims.push_back(to_integer(
+          py::reinterpret_borrow<py::object>(PySequence_Fast_GET_ITEM(object.ptr(), i))));
+    }
+    return dims;
+  }
   if (PyLong_Check(object.ptr())) return {to_integer(object)};
   if (is_tensor(object)) return to_dims(to_array(unwrap(object), false));
   if (is_instance(object, python_side.array_class)) return to_dims(object.attr("tolist")());

@@ -32,6 +32,7 @@ PD_BINDINGS(m) {
 
   m.def("reshape", reshape, "x"_a, "shape"_a);
   m.def("view", view, "x"_a, "shape"_a);
+  m.def("flatten", flatten, "x"_a, "start_axis"_a, "stop_axis"_a);
   m.def("squeeze", squeeze, "x"_a, "axis"_a);
   m.def("unsqueeze", unsqueeze, "x"_a, "axis"_a);
   m.def("permute", permute, "x"_a, "axes"_a);
@@ -53,6 +54,7 @@ PD_BINDINGS(m) {
 
   m.def("concat", concat, "tensors"_a, "axis"_a);
   m.def("stack", stack, "tensors"_a, "axis"_a);
+  m.def("pad", pad, "x"_a, "before"_a, "after"_a, "value"_a);
   m.def("split", split, "x"_a, "sizes"_a, "axis"_a);
 
   m.def(

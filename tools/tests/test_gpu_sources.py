@@ -33,7 +33,7 @@ INSTANCES = {
     ],
     "bounds": ["check<int64_t>"],
     "conv": ["conv<float,true>", "fold<WeightGradient<double>>"],
-    "creation": ["arange<double>", "uniform<double>", "normal<float>", "integers"],
+    "creation": ["arange<float,double>", "uniform<double>", "normal<float>", "integers"],
     "dropout": ["dropout<BFloat16,8>"],
     "gather": [
         *("locate", "gather<int16_t,8>", "find_last_writers", "nonzero"),

@@ -11,15 +11,22 @@ namespace pd::cpu {
 namespace {
 
 // The loop's axis along which the source is dense, if the copy is a transposition; else 0.
-int transposed_axis(const StridedLoop& loop, int64_t element_size) {
-  if (loop.step(0) != element_size || loop.step(1) == element_size || loop.step(1) == 0) return 0;
+int transposed_axis(const StridedLoop& loop, int64_t from_size, int64_t to_size) {
+  if (loop.step(0) != to_size || loop.step(1) == from_size || loop.step(1) == 0) return 0;
   const Dims& strides = loop.strides(1);
-  const int64_t* found = std::find(strides.begin(), strides.end(), element_size);
+  const int64_t* found = std::find(strides.begin(), strides.end(), from_size);
   return found == strides.end() ? 0 : static_cast<int>(found - strides.begin());
 }
 
-// In tiles, so that both sides use whole cache lines. T only gives the size of an element.
+// The source is dense along the columns of a tile, and the target along its rows.
 template <class T>
+void transpose_tile(Patch from, Patch to, int64_t rows, int64_t columns) {
+  constexpr int64_t kSize = sizeof(T);
+  PD_SIMD(transpose, T)(reinterpret_cast<const T*>(from.start), from.step / kSize,
+                        reinterpret_cast<T*>(to.start), to.row_step / kSize, rows, columns);
+}
+
+// In tiles, so that both sides use whole cache lines.
 void transpose(const StridedLoop& loop, int axis, const Tensor& source, const Tensor& target) {
   const auto other_axes = [axis](Dims dims) {
     dims.erase(axis);
@@ -28,22 +35,31 @@ void transpose(const StridedLoop& loop, int axis, const Tensor& source, const Te
   const Dims batch = other_axes(loop.shape());
   const Buffer<int64_t> to = offsets_of(batch, other_axes(loop.strides(0)));
   const Buffer<int64_t> from = offsets_of(batch, other_axes(loop.strides(1)));
-  const int64_t rows = loop.shape()[0], columns = loop.shape()[axis];
-  constexpr int64_t kSize = sizeof(T);
-  const int64_t from_stride = loop.step(1) / kSize, to_stride = loop.strides(0)[axis] / kSize;
+  const int64_t size = source.dtype() == target.dtype() ? size_of(source.dtype()) : 0;
+  const Converter convert = converter(source.dtype(), target.dtype());
   constexpr int64_t kSide = 64;
-  const int64_t height = kSide * (kSide / std::min(columns, kSide)),
-                width = kSide * (kSide / std::min(rows, kSide));
+  const int64_t rows = loop.shape()[0], columns = loop.shape()[axis];
+  const int64_t height = kSide * (kSide / std::min(columns, kSide));
+  const int64_t width = kSide * (kSide / std::min(rows, kSide));
   const int64_t down = ceil_div(rows, height), across = ceil_div(columns, width);
   const int64_t grain = grain_for(std::min(rows, height) * std::min(columns, width));
   parallel_for(to.size() * down * across, grain, [&](int64_t begin, int64_t end) {
     for (int64_t tile = begin; tile < end; ++tile) {
       const int64_t matrix = tile / (down * across);
       const int64_t row = tile % down * height, column = tile / down % across * width;
-      PD_SIMD(transpose, T)(
-          source.data<T>() + from[matrix] / kSize + row * from_stride + column, from_stride,
-          target.data<T>() + to[matrix] / kSize + column * to_stride + row, to_stride,
-          std::min(height, rows - row), std::min(width, columns - column));
+      const auto patch = [&](std::byte* start, int operand) {
+        const int64_t step = loop.step(operand), row_step = loop.strides(operand)[axis];
+        return Patch{start + row * step + column * row_step, step, row_step};
+      };
+      const Patch read = patch(source.bytes() + from[matrix], 1),
+                  written = patch(target.bytes() + to[matrix], 0);
+      const int64_t length = std::min(height, rows - row),
+                    count = std::min(width, columns - column);
+      if (size == 4 || size == 8) {
+        (size == 4 ? transpose_tile<float> : transpose_tile<double>)(read, written, length, count);
+      } else {
+        convert_patch(convert, read, written, length, count);
+      }
     }
   });
 }
@@ -53,11 +69,8 @@ void transpose(const StridedLoop& loop, int axis, const Tensor& source, const Te
 void copy(const Tensor& source, const Tensor& target) {
   if (target.numel() == 0) return;
   const StridedLoop loop(target, {&source, 1});
-  const int64_t size = size_of(target.dtype());
-  if (source.dtype() == target.dtype() && (size == 4 || size == 8)) {
-    if (const int axis = transposed_axis(loop, size)) {
-      return (size == 4 ? transpose<float> : transpose<double>)(loop, axis, source, target);
-    }
+  if (const int axis = transposed_axis(loop, size_of(source.dtype()), size_of(target.dtype()))) {
+    return transpose(loop, axis, source, target);
   }
   const Converter convert = converter(source.dtype(), target.dtype());
   parallel_for(target.numel(), 2 * kGrain, [&](int64_t begin, int64_t end) {

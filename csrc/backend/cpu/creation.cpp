@@ -11,13 +11,18 @@
 namespace pd::cpu {
 namespace {
 
-void arange(const Tensor& start, const Tensor& step, const Tensor& result) {
-  dispatch<int64_t, double>(result.dtype(), [&]<class T>() {
-    const T first = *start.data<T>(), distance = *step.data<T>();
-    T* values = result.data<T>();
-    parallel_for(result.numel(), 2 * kGrain, [=](int64_t begin, int64_t end) {
-      const T origin = first, step = distance;  // Copies, which the stores cannot change.
-      for (int64_t i = begin; i < end; ++i) values[i] = origin + i * step;
+void arange(const Tensor& origin, const Tensor& step, int64_t first, const Tensor& result) {
+  dispatch<int64_t, float, double>(result.dtype(), [&]<class T>() {
+    using Exact = std::conditional_t<std::is_integral_v<T>, T, double>;
+    parallel_for(result.numel(), 2 * kGrain, [&](int64_t begin, int64_t end) {
+      const Exact start = *origin.data<Exact>(), distance = *step.data<Exact>();
+      // Counting in 32 bits lets the conversion be vectorised.
+      for (constexpr int64_t kRun = 1 << 20; begin < end; begin += kRun) {
+        T* values = result.data<T>() + begin;
+        const Exact base = first + begin;
+        for (int i = 0, count = std::min(kRun, end - begin); i < count; ++i)
+          values[i] = start + (base + i) * distance;
+      }
     });
   });
 }

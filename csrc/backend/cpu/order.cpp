@@ -82,9 +82,13 @@ Item* sort_in_pieces(Item* items, Item* spare, int64_t count, int64_t pieces) {
 }
 
 // Leaves the `count` smallest items at the front of `kept`, in order. Most items fail one
-// comparison with the largest that is still in the running; the buffer is cut back when it fills.
-template <class Item, class Source>
-void select_smallest(Source item_at, int64_t length, int64_t count, Item* kept, int64_t capacity) {
+// comparison with the largest that is still in the running, a block of keys at a time. A few are
+// kept in order; a buffer of more is cut back when it fills.
+template <class Item, class Keys, class Items>
+void select_smallest(Keys key_at, Items item_at, int64_t length, int64_t count, Item* kept,
+                     int64_t capacity) {
+  constexpr int64_t kFew = 16, kBlock = 16;
+  using Key = decltype(key_at(0));
   Item bar = ~Item{0};
   int64_t size = 0;
   const auto cut = [&] {
@@ -92,12 +96,30 @@ void select_smallest(Source item_at, int64_t length, int64_t count, Item* kept, 
     bar = kept[count - 1];
     size = count;
   };
-  for (int64_t i = 0; i < length; ++i) {
-    if (const Item item = item_at(i); item < bar) {
+  const auto admit = [&](Item item) {
+    if (count > kFew) {
       kept[size++] = item;
       if (size == capacity) cut();
+      return;
+    }
+    int64_t place = (size += size < count) - 1;
+    for (; place > 0 && item < kept[place - 1]; --place) kept[place] = kept[place - 1];
+    kept[place] = item;
+    if (size == count) bar = kept[count - 1];
+  };
+  for (int64_t first = 0; first < length; first += kBlock) {
+    if (first + kBlock <= length) {
+      const auto bound = static_cast<Key>(bar >> 8 * sizeof(Key));
+      Key passes = 0;
+#pragma GCC unroll 1
+      for (int64_t i = 0; i < kBlock; ++i) passes |= key_at(first + i) <= bound;
+      if (!passes) continue;
+    }
+    for (int64_t i = first; i < std::min(first + kBlock, length); ++i) {
+      if (const Item item = item_at(i); item < bar) admit(item);
     }
   }
+  if (count <= kFew) return;
   cut();
   std::sort(kept, kept + count);
 }
@@ -108,7 +130,7 @@ void sort_lanes(const Tensor& x, bool descending, const Tensor& result) {
   using Item = ItemOf<T>;
   const int64_t length = x.size(-1), count = result.size(-1), lanes = x.numel() / length;
   const Key flips = descending ? ~Key{0} : 0;
-  const bool selects = count <= std::max<int64_t>(length / 8, 1);
+  const bool selects = count <= std::max<int64_t>(length / 8, 4);
   const int64_t capacity = selects ? 2 * count + 16 : 2 * length;
   // Lanes are shared among the threads; if there are too few for that, each lane is.
   const int64_t pieces =
@@ -117,12 +139,15 @@ void sort_lanes(const Tensor& x, bool descending, const Tensor& result) {
   const auto sort_some = [&](int64_t begin, int64_t end) {
     const Buffer<Item> buffer(capacity);
     for (int64_t lane = begin; lane < end; ++lane) {
-      const auto item_at = [flips, in = x.data<T>() + lane * length](int64_t i) {
-        return Item{key_of(in[i]) ^ flips} << 8 * sizeof(Key) | static_cast<Key>(i);
+      const auto key_at = [flips, in = x.data<T>() + lane * length](int64_t i) -> Key {
+        return key_of(in[i]) ^ flips;
+      };
+      const auto item_at = [key_at](int64_t i) {
+        return Item{key_at(i)} << 8 * sizeof(Key) | static_cast<Key>(i);
       };
       Item* items = buffer.data();
       if (selects) {
-        select_smallest(item_at, length, count, items, capacity);
+        select_smallest(key_at, item_at, length, count, items, capacity);
       } else {
         for (int64_t i = 0; i < length; ++i) items[i] = item_at(i);
         if (pieces > 1) {

@@ -8,10 +8,10 @@
 namespace pd::cuda {
 namespace {
 
-void arange(const Tensor& start, const Tensor& step, const Tensor& result) {
-  launch(result.device(), {"creation", instance("arange", result.dtype())},
+void arange(const Tensor& start, const Tensor& step, int64_t first, const Tensor& result) {
+  launch(result.device(), {"creation", instance("arange", result.dtype(), start.dtype())},
          grid_for(result.numel()),
-         RangeArguments{address(result), result.numel(), *start.data<int64_t>(),
+         RangeArguments{address(result), result.numel(), first, *start.data<int64_t>(),
                         *step.data<int64_t>()});
 }
 

@@ -7,8 +7,8 @@ namespace pd::cuda {
 
 struct RangeArguments {
   void* result;
-  int64_t count;
-  int64_t start, step;  // The bytes of the result's type.
+  int64_t count, first;
+  int64_t start, step;  // The bytes of the type that they are counted in.
 };
 
 struct DrawArguments {
@@ -27,10 +27,10 @@ struct DrawArguments {
 
 namespace pd::cuda {
 
-template <class T>
+template <class T, class Exact>
 void arange(const RangeArguments& a) {
-  const T start = std::bit_cast<T>(a.start), step = std::bit_cast<T>(a.step);
-  for_each(a.count, [&](int64_t i) { write<T>(a.result, i, start + i * step); });
+  const Exact start = std::bit_cast<Exact>(a.start), step = std::bit_cast<Exact>(a.step);
+  for_each(a.count, [&](int64_t i) { write<T>(a.result, i, start + (a.first + i) * step); });
 }
 
 // Sets each element to a function of two random words.

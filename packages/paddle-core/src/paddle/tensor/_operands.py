@@ -26,7 +26,7 @@ def tensor(x: object, name: str = "x") -> Tensor:
 
 def number(value: Operand, name: str) -> Number:
     """The Python number that a scalar, or a tensor of one element, holds."""
-    if isinstance(value, bool | int | float | complex):
+    if isinstance(value, (int, float, complex)):
         return value
     if getattr(value, "size", None) != 1:
         raise invalid_argument(f"{name} must be a single number, but is {value!r}.")

@@ -34,7 +34,7 @@ def check_same_dtype(x: Tensor, other: Tensor, name: str) -> None:
 
 def tensor_list(tensors: Sequence[Tensor], name: str = "x") -> Sequence[Tensor]:
     """`tensors`, if it is a list or tuple of at least one tensor."""
-    if not isinstance(tensors, list | tuple):
+    if not isinstance(tensors, (list, tuple)):
         kind = type(tensors).__name__
         raise invalid_argument(f"{name} must be a list of tensors, but is a {kind}.")
     if not tensors:

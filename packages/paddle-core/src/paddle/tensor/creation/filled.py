@@ -43,6 +43,8 @@ __all__ = [
     "zeros_like",
 ]
 
+_IMPLIED_DTYPES: dict[type, DType] = {bool: DType.BOOL, complex: DType.COMPLEX128}
+
 
 def _fill_number(value: Operand | str) -> Number:
     if isinstance(value, str):
@@ -50,7 +52,7 @@ def _fill_number(value: Operand | str) -> Number:
             return int(value) if value.lstrip("+-").isdigit() else float(value)
         except ValueError:
             raise invalid_argument(f"fill_value must be a number, but is {value!r}.") from None
-    if not isinstance(value, int | float | complex | np.generic | Tensor):
+    if not isinstance(value, (int, float, complex, np.generic, Tensor)):
         raise invalid_type(f"fill_value must be a number, but is a {type(value).__name__}.")
     return number(value, "fill_value")
 
@@ -79,7 +81,7 @@ def full(
         >>> paddle.full([2], 7).tolist()
         [7.0, 7.0]
     """
-    implied = {bool: DType.BOOL, complex: DType.COMPLEX128}.get(type(fill_value))
+    implied = _IMPLIED_DTYPES.get(type(fill_value))
     kind = dtype_or(dtype, implied)
     return fresh(
         _C.full(shape, _fill_number(fill_value), kind, device_name(device)),

@@ -61,9 +61,7 @@ def _indices(start: int, count: int, device: str) -> Tensor:
 def _triangle(rows: int, columns: int, offset: IntLike, device: str, upper: bool) -> Tensor:
     """The mask of the elements on one side of a diagonal, and on it."""
     shift = min(max(integer(offset, "the diagonal's offset"), -rows), columns)
-    diagonal = _C.unsqueeze(_indices(shift, rows, device), 1)
-    column = _indices(0, columns, device)
-    return column >= diagonal if upper else column <= diagonal
+    return _C.triangle(rows, columns, shift, upper, device)
 
 
 def _keep_triangle(x: Tensor, offset: IntLike, upper: bool) -> Tensor:

@@ -72,15 +72,13 @@ def _progression(
     return _C.arange(first, stride, max(count, 0), kind, device_name(device))
 
 
-def _spaced(start: float, stop: float, num: IntLike, device: PlaceLike | None) -> Tensor:
-    """`num` evenly spaced float64 values, each measured from the nearer end."""
+def _spaced(
+    start: float, stop: float, num: IntLike, kind: DType, device: PlaceLike | None
+) -> Tensor:
     count = int(_finite(num, "num", DType.INT64))
     if count < 0:
         raise invalid_argument(f"num must not be negative, but is {count}.")
-    step = (stop - start) / max(count - 1, 1)
-    index = _C.arange(0, 1, count, DType.FLOAT64, device_name(device))
-    from_stop = stop - step * (count - 1 - index)
-    return _C.where(index < max(count // 2, 1), start + step * index, from_stop)
+    return _C.linspace(start, stop, count, kind, device_name(device))
 
 
 @op
@@ -109,8 +107,15 @@ def arange(
         >>> paddle.arange(1, 7, 2).tolist()
         [1, 3, 5]
     """
-    bounds = {"start": start, "end": 0 if end is None else end, "step": step}
-    whole = all(isinstance(real_number(value, label), int) for label, value in bounds.items())
+    if type(start) is int and end is None and type(step) is int and step == 1 and dtype is None:
+        count = max(start, 0)  # The usual call needs none of the checks.
+        values = _C.arange(0, 1, count, DType.INT64, device_name(device))
+        return fresh(values, requires_grad, device, pin_memory)
+    whole = (
+        isinstance(real_number(start, "start"), int)
+        & isinstance(real_number(0 if end is None else end, "end"), int)
+        & isinstance(real_number(step, "step"), int)
+    )
     kind = dtype_or(dtype, DType.INT64 if whole else None)
     return fresh(
         _progression(start, end, step, kind, device, closed=False),
@@ -174,8 +179,8 @@ def linspace(
         [0.0, 0.25, 0.5, 0.75, 1.0]
     """
     kind = dtype_or(dtype)
-    values = _spaced(_finite(start, "start", kind), _finite(stop, "stop", kind), num, device)
-    return fresh(_C.cast(values, kind), requires_grad, device)
+    values = _spaced(_finite(start, "start", kind), _finite(stop, "stop", kind), num, kind, device)
+    return fresh(values, requires_grad, device)
 
 
 @op
@@ -201,7 +206,9 @@ def logspace(
         [1.0, 2.0, 4.0, 8.0]
     """
     kind = dtype_or(dtype)
-    exponents = _spaced(_finite(start, "start", kind), _finite(stop, "stop", kind), num, None)
+    exponents = _spaced(
+        _finite(start, "start", kind), _finite(stop, "stop", kind), num, DType.FLOAT64, None
+    )
     return _C.cast(_C.pow(_finite(base, "base", kind), exponents), kind)
 
 

@@ -109,7 +109,8 @@ def index_select(
         >>> paddle.index_select(paddle.to_tensor([[1, 2, 3]]), paddle.to_tensor([2, 0]), 1).tolist()
         [[3, 1]]
     """
-    return _C.gather(x, existing_axis(x, axis), [flat(index_list(index))], as_value_error=True)
+    axis, index = existing_axis(x, axis), index_list(index)
+    return _C.gather(x, axis, [index if index.ndim else flat(index)], True)
 
 
 @op

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from paddle import _C
 from paddle._arguments import check_rank
-from paddle._errors import invalid_argument
 from paddle._op import op
 from paddle._tensor import Tensor
 from paddle.tensor._positions import check_same_dtype, tensor_list
@@ -61,17 +60,7 @@ def stack(
         >>> paddle.stack([paddle.arange(2), paddle.arange(2) + 5], axis=1).tolist()
         [[0, 5], [1, 6]]
     """
-    parts = [_C.unsqueeze(each, axis) for each in tensor_list(x)]
-    try:
-        return _C.concat(parts, axis)
-    except ValueError:
-        # Report the shapes that the caller passed, not those with the new axis.
-        other = next((each.shape for each in x if each.shape != x[0].shape), None)
-        if other is not None:
-            raise invalid_argument(
-                f"shapes {list(x[0].shape)} and {list(other)} must be equal."
-            ) from None
-        raise
+    return _C.stack(tensor_list(x), axis)
 
 
 @op

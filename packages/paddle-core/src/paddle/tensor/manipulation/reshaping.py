@@ -110,12 +110,7 @@ def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1, name: str | Non
         >>> list(paddle.flatten(paddle.ones([2, 3, 4]), 1).shape)
         [2, 12]
     """
-    tensor(x)
-    shape = x.shape
-    first, last = one_axis(start_axis, len(shape)), one_axis(stop_axis, len(shape))
-    if first > last:
-        raise invalid_argument(f"start_axis {start_axis} comes after stop_axis {stop_axis}.")
-    return _C.view(x, [*shape[:first], prod(shape[first : last + 1]), *shape[last + 1 :]])
+    return _C.flatten(tensor(x), start_axis, stop_axis)
 
 
 @op

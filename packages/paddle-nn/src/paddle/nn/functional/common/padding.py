@@ -9,7 +9,7 @@ from paddle import _C
 from paddle._arguments import check_rank, integers, one_of
 from paddle._errors import invalid_argument
 from paddle._op import op
-from paddle.nn.functional._geometry import FORMATS, channels_first, is_channels_last
+from paddle.nn.functional._geometry import FORMATS, is_channels_last
 from paddle.tensor._operands import tensor
 
 if TYPE_CHECKING:
@@ -20,25 +20,12 @@ if TYPE_CHECKING:
 __all__ = ["pad", "zeropad2d"]
 
 
-def _empty_like(x: Tensor, shape: list[int]) -> Tensor:
-    """A tensor of that shape, which is channels-last in memory if `x` is."""
-    if x.ndim > 2 and x.strides[1] == 1 and x.strides[-1] > 1:
-        return channels_first(_C.empty([shape[0], *shape[2:], shape[1]], x.dtype, x._device))
-    return _C.empty(shape, x.dtype, x._device)
-
-
 def pad_constant(x: Tensor, margins: Mapping[int, tuple[int, int]], value: FloatLike = 0) -> Tensor:
     """Surround `x` by `value`, with the given sizes before and after each axis. Negatives crop."""
-    shape = list(x.shape)
-    for axis, (before, after) in margins.items():
-        shape[axis] += before + after
-    inner = result = _empty_like(x, shape)
-    _C.assign(result, value)
-    for axis, (before, after) in margins.items():
-        inner = _C.slice(inner, axis, max(before, 0), max(shape[axis] - max(after, 0), 0))
-        x = _C.slice(x, axis, max(-before, 0), max(x.shape[axis] + min(after, 0), 0))
-    _C.assign(inner, x)
-    return result
+    before, after = [0] * x.ndim, [0] * x.ndim
+    for axis, margin in margins.items():
+        before[axis], after[axis] = margin
+    return _C.pad(x, before, after, value)
 
 
 def _pad_from_within(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
@@ -109,10 +96,12 @@ def pad(
             f"pad must hold two sizes for at most {x.ndim} axes, but is {sizes}."
         )
     axes = _padded_axes(x.ndim, len(sizes) // 2, mode, data_format, pad_from_left_axis)
-    margins = dict(zip(axes, zip(sizes[::2], sizes[1::2], strict=True), strict=True))
-    if any(x.shape[axis] + sum(margin) < 0 for axis, margin in margins.items()):
-        raise invalid_argument(f"pad {sizes} crops more than x of shape {list(x.shape)} has.")
-    margins = {axis: margin for axis, margin in margins.items() if any(margin)}
+    shape, margins = x.shape, {}
+    for axis, before, after in zip(axes, sizes[::2], sizes[1::2], strict=True):
+        if shape[axis] + before + after < 0:
+            raise invalid_argument(f"pad {sizes} crops more than x of shape {list(shape)} has.")
+        if before or after:
+            margins[axis] = before, after
     if mode == "constant" or not margins:
         return pad_constant(x, margins, value)
     for axis, (before, after) in margins.items():
