@@ -14,6 +14,7 @@ import pytest
 
 import paddle
 from paddle.io import DataLoader, Dataset, IterableDataset, get_worker_info
+from paddle.io.dataloader.collate import default_collate_fn
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers must be forked")
 any_workers = pytest.mark.parametrize("num_workers", [0, 2])
@@ -265,3 +266,15 @@ def test_samples_that_cannot_be_batched_are_described(make, kind, message):
 def test_bad_options_are_named(options):
     with pytest.raises(AssertionError, match=next(iter(options))):
         DataLoader([1], **options)
+
+
+@pytest.mark.parametrize("odd_one", [None, "float64", "frozen", "transposed"])
+def test_large_samples_are_stacked_like_small_ones(odd_one):
+    samples = list(np.random.default_rng(0).random((3, 200, 200), "float32"))
+    if odd_one == "float64":
+        samples[1] = samples[1].astype("float64")
+    elif odd_one == "transposed":
+        samples[1] = samples[1].T
+    elif odd_one == "frozen":
+        samples[1].flags.writeable = False
+    np.testing.assert_array_equal(default_collate_fn(samples), np.array(samples), strict=True)

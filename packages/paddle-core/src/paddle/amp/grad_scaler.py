@@ -190,11 +190,13 @@ class GradScaler:
             >>> scaler.scale(paddle.ones([])).item()
             16.0
         """
+        if not self._enable:
+            return
         never = _C.full([], False, dtype.BOOL)
         overflowed = functools.reduce(_C.logical_or, self._overflowed.values(), never)
         self._stages.clear()
         self._overflowed.clear()
-        if not (self._enable and self._use_dynamic_loss_scaling):
+        if not self._use_dynamic_loss_scaling:
             return
         good = _C.where(overflowed, 0, _C.add(self._incr_count, 1))
         bad = _C.where(overflowed, _C.add(self._decr_count, 1), 0)

@@ -47,7 +47,7 @@ def as_list(value: Any) -> list[Any]:
     """The elements of a list or a tuple; None has none, and anything else is its own."""
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple) else [value]
+    return list(value) if isinstance(value, (list, tuple)) else [value]
 
 
 def _tensors(values: Any) -> list[Any]:

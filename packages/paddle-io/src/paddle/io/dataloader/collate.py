@@ -15,6 +15,7 @@ from paddle._errors import invalid_argument, invalid_type
 __all__ = ["default_collate_fn", "default_convert_fn"]
 
 _HINT = "Make the samples alike, or pass a collate_fn that does."
+_LARGE_SAMPLE = 1 << 17
 
 
 def default_collate_fn(batch: Sequence[Any]) -> Any:
@@ -52,7 +53,24 @@ def _collate(values: Sequence[Any], field: str) -> Any:
     )
 
 
+def _are_large_and_alike(values: Sequence[Any]) -> bool:
+    first = values[0]
+    return all(
+        type(value) is np.ndarray
+        and value.nbytes >= _LARGE_SAMPLE
+        and value.dtype == first.dtype == np.float32
+        and value.shape == first.shape
+        and value.flags.behaved
+        for value in values
+    )
+
+
 def _stack(values: Sequence[Any], field: str) -> Any:
+    if _are_large_and_alike(values):
+        batch = np.empty((len(values), *values[0].shape), np.float32)
+        for row, value in zip(batch, values, strict=True):  # NumPy would copy on one thread.
+            _C.set_value(_C.from_array(row, copy=False), _C.from_array(value, copy=False))
+        return batch
     try:
         return paddle.stack(values) if isinstance(values[0], paddle.Tensor) else np.array(values)
     except ValueError:
