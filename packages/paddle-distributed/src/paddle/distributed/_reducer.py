@@ -30,21 +30,20 @@ class _Bucket:
         else:  # Unlike a copy from the host, this does not make the backward pass wait for a GPU.
             marks = parts[0].new_ones([len(grads)])
         flat = paddle.concat([*parts, marks])
-        is_shared = self.owner is None
-        task = group.channel.reduce(flat, ReduceOp.AVG if is_shared else ReduceOp.SUM, self.owner)
-        if is_shared or self.owner == group.rank:
-            return task.then(lambda: self._store(flat))
+        task = group.channel.reduce(flat, ReduceOp.SUM, self.owner)
+        if self.owner is None:
+            return task.then(lambda: self._store(flat, group.nranks))
+        if self.owner == group.rank:
+            return task.then(lambda: self._store(flat, 1))
         _C.clear_grads(self.parameters, False)
         return task
 
-    def _store(self, flat: Tensor) -> None:
+    def _store(self, flat: Tensor, divisor: int) -> None:
         start = 0
         for x, is_used in zip(self.parameters, flat[-len(self.parameters) :], strict=True):
             part, start = flat[start : start + x.size].reshape(x.shape), start + x.size
-            if x.grad is not None:
-                _C.set_value(x.grad, part)
-            elif is_used:
-                x.grad = part.clone()
+            if x.grad is not None or is_used:
+                x.grad = part / divisor
 
 
 def _buckets(
