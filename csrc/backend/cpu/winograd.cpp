@@ -82,6 +82,18 @@ class Tiles {
     }
   }
 
+  // Starts to load the pixels that these tiles do not share with those above them and to the left.
+  void fetch(const Tensor& image, int64_t begin, int64_t end, const Dims& pads) const {
+    const Dims fresh{pads[0] - (kPatch - kTile), pads[1] - (kPatch - kTile)};
+    for (float* square[kTile * kTile]; begin < end; ++begin) {
+      locate(image, begin, kTile, fresh, square);
+      for (const float* pixel : square) {
+        for (int64_t c = 0; pixel && c < image.size(1); c += 16)
+          __builtin_prefetch(pixel + c, 0, 2);
+      }
+    }
+  }
+
  private:
   int64_t images_, down_, across_;
 };
@@ -176,6 +188,8 @@ void conv(bool is_transposed, const Tensor& x, const Tensor& weight, const Tenso
       is_transposed ? Dims{2 - geometry.pads[0], 2 - geometry.pads[1]} : geometry.pads;
   const Tiles tiles(result);
   const Schedule schedule(tiles.count(), inputs, outputs);
+  // An image this large comes from memory, which would otherwise idle during the products.
+  const bool fetches = x.numel() >= 1 << 20;
   parallel_parts(tiles.count(), schedule.parts, [&](int64_t, int64_t begin, int64_t end) {
     const Points patches(schedule.batch, inputs), sums(schedule.batch, outputs);
     for (int64_t first = begin; first < end; first += schedule.batch) {
@@ -183,7 +197,10 @@ void conv(bool is_transposed, const Tensor& x, const Tensor& weight, const Tenso
       patches.exchange(Basis::FromInput, count, [&](int64_t i, float** square) {
         tiles.locate(x, first + i, kPatch, pads, square);
       });
+      const int64_t next = first + count,
+                    ahead = fetches ? std::min(schedule.batch, end - next) : 0;
       for_each_point([&](int64_t point) {
+        tiles.fetch(x, next + ahead * point / kPoints, next + ahead * (point + 1) / kPoints, pads);
         gemm<float>({patches.matrix(point), patches.rows(count), patches.columns()},
                     filters->at(point), {sums.matrix(point), sums.rows(count)});
       });
