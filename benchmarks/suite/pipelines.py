@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import statistics
+import timeit
 from pathlib import Path
 from typing import Any
 
@@ -80,3 +82,12 @@ class Fitting:
             self.loss(self.network(images), labels).backward()
             self.optimizer.step()
             self.optimizer.clear_grad()
+
+    def track_fit_over_loop(self) -> float:
+        """The two take turns, since they differ by less than a shared host drifts."""
+        return statistics.median(
+            timeit.timeit(self.time_fit, number=1) / timeit.timeit(self.time_loop, number=1)
+            for _ in range(100)
+        )
+
+    track_fit_over_loop.unit = "times the loop"

@@ -44,3 +44,13 @@ class DataParallel:
 
     def track_resnet(self, ranks: int) -> float:
         return _seconds_a_step(ranks) / (8 * ranks)
+
+
+class Scaling:
+    """The two sizes take turns, so that a busy host slows both."""
+
+    unit = "times one rank's rate"
+    timeout = 600
+
+    def track_two_ranks(self) -> float:
+        return statistics.median(2 * _seconds_a_step(1) / _seconds_a_step(2) for _ in range(5))

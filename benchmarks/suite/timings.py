@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.metadata
+import statistics
+import timeit
 
 from .frameworks import FRAMEWORKS, ON_GPU, make
 from .networks import lenet, mlp
@@ -24,6 +26,25 @@ class Steps:
 
     def peakmem_step(self, workload: str, framework: str) -> None:
         self.step()
+
+
+class Threads:
+    """One thread and two take turns, so that a busy host slows both."""
+
+    params = (["matmul", "train_resnet", "train_mobilenet", "train_encoder", "infer_resnet50"],)
+    param_names = ("workload",)
+    unit = "times one thread's rate"
+    timeout = 300
+
+    def track_two_threads(self, workload: str) -> float:
+        fw = make("paddle")
+        step = WORKLOADS[workload](fw)
+
+        def seconds(threads: int) -> float:
+            fw.lib.set_flags({"FLAGS_paddle_num_threads": threads})
+            return min(timeit.repeat(step, number=1, repeat=4))
+
+        return statistics.median(seconds(1) / seconds(2) for _ in range(7))
 
 
 class GpuSteps:
