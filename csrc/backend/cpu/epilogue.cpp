@@ -45,6 +45,7 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
   }
   if (is_next(Functor::relu)) prefix.rectifier = simd::Rectifier::Relu;
   if (is_next(Functor::relu6)) prefix.rectifier = simd::Rectifier::Relu6;
+  if (is_next(Functor::hardswish)) prefix.rectifier = simd::Rectifier::Hardswish;
   if (is_next(Functor::relu_grad) || is_next(Functor::relu6_grad)) {
     const Link& link = chain[prefix.links];
     if (link.sources[0] > 0 && epilogue.operands[link.sources[0]].ndim() == 2) {
@@ -54,6 +55,12 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
     }
   }
   prefix.links += prefix.rectifier != simd::Rectifier::None;
+  if (is_next(Functor::multiply_add)) {
+    const auto [x, gain, offset] = chain[prefix.links].sources;
+    const auto is_number = [&](int i) { return i > 0 && epilogue.operands[i].ndim() == 0; };
+    if (is_number(gain) && is_number(offset))
+      prefix.gain = gain, prefix.offset = offset, ++prefix.links;
+  }
   return prefix;
 }
 
@@ -78,6 +85,10 @@ simd::Finish Finisher::start_at(const float* to) const {
   simd::Finish start{.addend = prefix_.addend ? prefix_.addend + offset : nullptr,
                      .rectifier = prefix_.rectifier,
                      .gate = prefix_.gate ? prefix_.gate + offset : nullptr};
+  if (prefix_.gain) {
+    start.gain = &scalars_[(prefix_.gain - 1) * kPiece];
+    start.offset = &scalars_[(prefix_.offset - 1) * kPiece];
+  }
   if (!epilogue_.mean) return start;
   const int64_t channel = offset % channels_;
   start.mean = epilogue_.mean.data<float>() + channel;

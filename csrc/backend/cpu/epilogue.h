@@ -30,12 +30,13 @@ class Finisher {
   void finish_rest(float* data, std::span<const int64_t> rows, int64_t length) const;
 
  private:
-  // The links that the first pass does too: adding a tensor, and then a rectifier.
+  // The links that the first pass does too: adding a tensor, a rectifier, and then a scale.
   struct Prefix {
     int links = 0;
     const float* addend = nullptr;
     simd::Rectifier rectifier = simd::Rectifier::None;
     const float* gate = nullptr;
+    int gain = 0, offset = 0;  // Operands, if not 0.
   };
 
   static Prefix prefix_of(const Epilogue& epilogue);

@@ -75,6 +75,8 @@ ACTIVATIONS = {
     "relu": F.relu,
     "relu6": F.relu6,
     "hardswish": lambda x: F.hardswish(x) * 0.5 + 1,
+    "scaled": lambda x: paddle.scale(F.hardswish(x), 0.3, 0.7).tanh(),
+    "only_scaled": lambda x: paddle.scale(x, 0.3, 0.7),
     "swish": lambda x: x * F.sigmoid(x),
     "by_channel": lambda x: F.relu(x) * paddle.arange(float(x.shape[1])).reshape([-1, 1, 1]),
 }

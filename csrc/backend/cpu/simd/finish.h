@@ -5,7 +5,7 @@
 namespace pd::simd {
 
 // The last two are gradients, which pass where the rectifier's result, the gate, is not clipped.
-enum class Rectifier { None, Relu, Relu6, ReluGrad, Relu6Grad };
+enum class Rectifier { None, Relu, Relu6, Hardswish, ReluGrad, Relu6Grad };
 
 // The common start of an epilogue, which loops apply to values that are still in registers:
 // rectifier((x - mean) * scale + shift + addend). The first three, or the addend, may be null. They
@@ -14,6 +14,8 @@ struct Finish {
   const float *mean = nullptr, *scale = nullptr, *shift = nullptr, *addend = nullptr;
   Rectifier rectifier = Rectifier::None;
   const float* gate = nullptr;
+  // Optional numbers, for a last x * gain + offset.
+  const float *gain = nullptr, *offset = nullptr;
 };
 
 // The same from memory. Rows are `stride` apart in `from`, `to` and the other tensors.

@@ -62,6 +62,9 @@ struct Tile {
       for_each([&](Vector<T>& x, int, int) { x = greater(x, zero); });
     } else if (f.rectifier == Rectifier::Relu6) {
       for_each([&](Vector<T>& x, int, int) { x = lesser(six, greater(zero, x)); });
+    } else if (f.rectifier == Rectifier::Hardswish) {
+      for_each(
+          [&](Vector<T>& x, int, int) { x = x * lesser(six, greater(zero, x + 3)) * T(1.0 / 6); });
     } else if (f.gate) {
       const bool has_limit = f.rectifier == Rectifier::Relu6Grad;
       for_each([&](Vector<T>& x, int i, int j) {
@@ -69,6 +72,10 @@ struct Tile {
         x = gate > zero ? x : zero;
         if (has_limit) x = gate < six ? x : zero;
       });
+    }
+    if (f.gain) {
+      for_each(
+          [gain = *f.gain, shift = *f.offset](Vector<T>& x, int, int) { x = x * gain + shift; });
     }
   }
 };
