@@ -137,7 +137,7 @@ def difference(theirs, ours):
         for a, b in zip(theirs[part], ours[part], strict=True):
             sides = {"on Paddle": a, "here": b}
             if broken := [side for side, values in sides.items() if not np.isfinite(values).all()]:
-                return f"the {part} are not finite {' or '.join(broken)}"
+                return f"the {part} are not finite {' and '.join(broken)}"
             scale = np.abs(a).max(initial=1e-30)
             if not np.allclose(a, b, 0, TOLERANCE * scale):
                 return f"the {part} differ by {np.abs(np.subtract(a, b)).max() / scale:.1e}"

@@ -14,7 +14,6 @@ import pytest
 
 import paddle
 from paddle.io import DataLoader, Dataset, IterableDataset, get_worker_info
-from paddle.io.dataloader.collate import default_collate_fn
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers must be forked")
 any_workers = pytest.mark.parametrize("num_workers", [0, 2])
@@ -268,13 +267,15 @@ def test_bad_options_are_named(options):
         DataLoader([1], **options)
 
 
-@pytest.mark.parametrize("odd_one", [None, "float64", "frozen", "transposed"])
-def test_large_samples_are_stacked_like_small_ones(odd_one):
-    samples = list(np.random.default_rng(0).random((3, 200, 200), "float32"))
-    if odd_one == "float64":
-        samples[1] = samples[1].astype("float64")
-    elif odd_one == "transposed":
-        samples[1] = samples[1].T
-    elif odd_one == "frozen":
-        samples[1].flags.writeable = False
-    np.testing.assert_array_equal(default_collate_fn(samples), np.array(samples), strict=True)
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_large_samples_are_stacked_like_small_ones(dtype):
+    images = list(np.random.default_rng(0).random((3, 200, 200), "float32"))
+    images[1] = images[1].T.astype(dtype)
+    ((batch, labels),) = DataLoader([(x, i) for i, x in enumerate(images)], batch_size=3)
+    np.testing.assert_array_equal(batch.numpy(), np.array(images), strict=True)
+    assert labels.tolist() == [0, 1, 2]
+
+
+def test_large_samples_of_two_shapes_are_named():
+    with pytest.raises(ValueError, match=r"shapes \[200, 200\] and \[200\]"):
+        list(DataLoader([(np.ones((200, 200)),), (np.ones(200),)], batch_size=2))

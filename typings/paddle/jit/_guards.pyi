@@ -5,12 +5,14 @@ import enum
 import functools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from types import CellType, MethodType, ModuleType
 from typing import Any
 import numpy as np
 from paddle import _C, Size, Tensor
 from paddle._graph.tracer import Variable
 from paddle.nn import Layer
+from paddle.nn.layer._base.registry import Registry
 
 MUTABLE = (list, dict, set, deque, bytearray)
 _BY_VALUE = (int, float, complex, str, bytes, Size, MethodType, range, np.generic)
@@ -26,7 +28,8 @@ class Place(enum.IntEnum):
     ATTRIBUTE = 1
     ITEMS = 2
     DTYPE = 3
-    BY_VALUE = 4
+    PAIRS = 4
+    BY_VALUE = 8
 
 class Guards:
     """Gathers the places that a function reads while it is traced.

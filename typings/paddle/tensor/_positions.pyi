@@ -13,9 +13,6 @@ from paddle._typing import DTypeLike, IntLike, Operand
 
 INDEX_DTYPES = (dtype.INT32, dtype.INT64)
 
-def as_invalid_argument(error: IndexError) -> ValueError:
-    """An index out of range, for the calls where Paddle reports it as a `ValueError`."""
-
 def check_index(index: Tensor, name: str = "index") -> None:
     """Refuse anything but a tensor of positions."""
 

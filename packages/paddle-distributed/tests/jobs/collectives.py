@@ -25,6 +25,8 @@ for dtype in ("float32", "float64", "bfloat16", "float16", "int64"):
         assert x.astype("int64").tolist() == [expected] * 2
 dist.all_reduce(column := (matrix := paddle.ones([2, 2]))[:, 0], sync_op=False).wait()
 assert matrix.tolist() == [[3, 1], [3, 1]]
+dist.all_reduce(x := paddle.arange(3_000_001) + rank)  # In several messages.
+assert paddle.equal_all(x, 3 * paddle.arange(3_000_001) + 3)
 dist.reduce(x := mine(), 1, dist.ReduceOp.AVG)
 assert int(x[0]) == (2 if rank == 1 else rank + 1)
 dist.broadcast(x := mine(), 2)

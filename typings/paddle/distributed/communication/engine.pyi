@@ -4,6 +4,7 @@
 Every call of MPI is non-blocking, so each can time out.
 """
 
+import ctypes
 import functools
 import hashlib
 import itertools
@@ -21,6 +22,7 @@ from paddle.device import current_stream
 from paddle.distributed.communication import nccl
 
 _SPIN_SECONDS = 0.05
+_PIECE_BYTES = 16 << 20
 
 class ReduceOp:
     """How a reduction joins the tensors of the ranks."""
@@ -30,6 +32,9 @@ class ReduceOp:
     MIN = 2
     PROD = 3
     AVG = 4
+
+def _keep_scratch_memory() -> None:
+    """MPI takes scratch memory from `malloc` in each reduction, which would fault it in anew."""
 
 @functools.cache
 def mpi() -> Any:

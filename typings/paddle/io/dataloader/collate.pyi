@@ -11,6 +11,7 @@ from paddle._errors import invalid_argument, invalid_type
 
 __all__ = ["default_collate_fn", "default_convert_fn"]
 _HINT = "Make the samples alike, or pass a collate_fn that does."
+_LARGE_SAMPLE = 1 << 15
 
 def default_collate_fn(batch: Sequence[Any]) -> Any:
     """Stack each field of the samples along a new first axis. Text stays a list.
@@ -20,6 +21,18 @@ def default_collate_fn(batch: Sequence[Any]) -> Any:
     """
 
 def _collate(values: Sequence[Any], field: str) -> Any: ...
+
+class _Row(np.ndarray[Any, Any]):
+    """A sample's array, already at its place in `batch`."""
+
+    batch: np.ndarray[Any, Any]
+
+def collate_as_read(dataset: Any, indices: Sequence[Any]) -> Any:
+    """`default_collate_fn`, moving each large array into its batch while it is still in cache.
+
+    The next sample then reuses its memory, instead of faulting in new pages.
+    """
+
 def _stack(values: Sequence[Any], field: str) -> Any: ...
 def map_fields(convert: Callable[[Any], Any], batch: Any) -> Any:
     """Convert each leaf of a batch, turning its sequences into lists and mappings into dicts."""

@@ -4,6 +4,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 from paddle.io.dataloader.batch_sampler import in_batches
+from paddle.io.dataloader.collate import collate_as_read, default_collate_fn
 from paddle.io.dataloader.dataset import IterableDataset
 
 class Exhausted(Exception):

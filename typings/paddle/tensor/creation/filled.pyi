@@ -25,6 +25,7 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
+_IMPLIED_DTYPES: dict[type, DType] = {bool: DType.BOOL, complex: DType.COMPLEX128}
 
 def _fill_number(value: Operand | str) -> Number: ...
 @op

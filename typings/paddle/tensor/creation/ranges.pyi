@@ -29,9 +29,9 @@ def _progression(
     device: PlaceLike | None,
     closed: bool,
 ) -> Tensor: ...
-def _spaced(start: float, stop: float, num: IntLike, device: PlaceLike | None) -> Tensor:
-    """`num` evenly spaced float64 values, each measured from the nearer end."""
-
+def _spaced(
+    start: float, stop: float, num: IntLike, kind: DType, device: PlaceLike | None
+) -> Tensor: ...
 @op
 def arange(
     start: FloatLike = 0,

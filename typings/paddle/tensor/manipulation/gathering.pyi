@@ -11,7 +11,6 @@ from paddle.tensor._operands import holds_anywhere, tensor
 from paddle.tensor._overloads import torch_form
 from paddle.tensor._positions import (
     INDEX_DTYPES,
-    as_invalid_argument,
     at_least,
     check_index,
     check_lane_indices,
@@ -57,7 +56,6 @@ def gather(
         axis: The axis, by default the first.
     """
 
-def _gather_or_refuse(x: Tensor, axis: int, indices: list[Tensor]) -> Tensor: ...
 @op
 def gather_nd(x: Tensor, index: Tensor, name: str | None = None) -> Tensor:
     """Pick elements or slices by their coordinates.

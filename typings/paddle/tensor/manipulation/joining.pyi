@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from paddle import _C
 from paddle._arguments import check_rank
-from paddle._errors import invalid_argument
 from paddle._op import op
 from paddle._tensor import Tensor
 from paddle.tensor._positions import check_same_dtype, tensor_list

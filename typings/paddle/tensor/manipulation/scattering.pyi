@@ -13,7 +13,6 @@ from paddle.framework.dtype import dtype
 from paddle.tensor._operands import is_inexact, tensor
 from paddle.tensor._overloads import torch_form
 from paddle.tensor._positions import (
-    as_invalid_argument,
     check_index,
     check_lane_indices,
     check_lanes_fit,

@@ -83,7 +83,12 @@ class Tensor:
         if not isinstance(data, np.ndarray):
             raise invalid_type(f"data must be a NumPy array, but is a {type(data).__name__}.")
         with tracing(None):
-            self._feed(paddle.to_tensor(data, place=self._device))
+            # Decoded pictures have their channels last, which is how convolutions want them.
+            if data.ndim == 4 and not data.flags.c_contiguous and data.strides[1] == data.itemsize:
+                pixels = paddle.to_tensor(data.transpose(0, 2, 3, 1), place=self._device)
+                self._feed(pixels.transpose([0, 3, 1, 2]))
+            else:
+                self._feed(paddle.to_tensor(data, place=self._device))
 
     def share_external_data(self, data: paddle.Tensor) -> None:
         """Feed a tensor, without copying it if it is on the predictor's device."""

@@ -7,16 +7,13 @@ from paddle import _C
 from paddle._arguments import check_rank, integers, one_of
 from paddle._errors import invalid_argument
 from paddle._op import op
-from paddle.nn.functional._geometry import FORMATS, channels_first, is_channels_last
+from paddle.nn.functional._geometry import FORMATS, is_channels_last
 from paddle.tensor._operands import tensor
 from paddle._tensor import Tensor
 from paddle._typing import FloatLike
 from paddle.nn.functional._geometry import Sizes
 
 __all__ = ["pad", "zeropad2d"]
-
-def _empty_like(x: Tensor, shape: list[int]) -> Tensor:
-    """A tensor of that shape, which is channels-last in memory if `x` is."""
 
 def pad_constant(x: Tensor, margins: Mapping[int, tuple[int, int]], value: FloatLike = 0) -> Tensor:
     """Surround `x` by `value`, with the given sizes before and after each axis. Negatives crop."""

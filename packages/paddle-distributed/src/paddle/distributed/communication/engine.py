@@ -5,6 +5,7 @@ Every call of MPI is non-blocking, so each can time out.
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import hashlib
 import itertools
@@ -24,6 +25,7 @@ from paddle.device import current_stream
 from paddle.distributed.communication import nccl
 
 _SPIN_SECONDS = 0.05
+_PIECE_BYTES = 16 << 20
 
 
 class ReduceOp:
@@ -39,6 +41,15 @@ class ReduceOp:
     MIN = 2
     PROD = 3
     AVG = 4
+
+
+def _keep_scratch_memory() -> None:
+    """MPI takes scratch memory from `malloc` in each reduction, which would fault it in anew."""
+    trim_threshold, mmap_threshold = -1, -3  # glibc's names for the settings.
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+    if mallopt and not any(name.startswith("MALLOC_") for name in os.environ):
+        mallopt(trim_threshold, 128 << 20)
+        mallopt(mmap_threshold, 32 << 20)
 
 
 @functools.cache
@@ -60,6 +71,7 @@ def mpi() -> Any:
 
     if found > 1:
         sys.excepthook = report_and_abort
+        _keep_scratch_memory()
     return MPI
 
 
@@ -269,7 +281,14 @@ class Channel:
             values, MPI = _C.to_array(dense, copy=False), mpi()
             how = (MPI.SUM, MPI.MAX, MPI.MIN, MPI.PROD, MPI.SUM)[op]
             if root is None:
-                task = self._start("all_reduce", "Iallreduce", MPI.IN_PLACE, values, how)
+                # `malloc` keeps no scratch memory for a larger message.
+                pieces = np.array_split(values.reshape(-1), values.nbytes // _PIECE_BYTES + 1)
+                *others, task = (
+                    self._start("all_reduce", "Iallreduce", MPI.IN_PLACE, piece, how)
+                    for piece in pieces
+                )
+                for other in others:
+                    task.then(other.wait)
             elif root == self.rank:
                 task = self._start("reduce", "Ireduce", MPI.IN_PLACE, values, how, root)
             else:

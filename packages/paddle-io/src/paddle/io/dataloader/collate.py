@@ -15,7 +15,7 @@ from paddle._errors import invalid_argument, invalid_type
 __all__ = ["default_collate_fn", "default_convert_fn"]
 
 _HINT = "Make the samples alike, or pass a collate_fn that does."
-_LARGE_SAMPLE = 1 << 17
+_LARGE_SAMPLE = 1 << 15
 
 
 def default_collate_fn(batch: Sequence[Any]) -> Any:
@@ -53,24 +53,39 @@ def _collate(values: Sequence[Any], field: str) -> Any:
     )
 
 
-def _are_large_and_alike(values: Sequence[Any]) -> bool:
-    first = values[0]
-    return all(
-        type(value) is np.ndarray
-        and value.nbytes >= _LARGE_SAMPLE
-        and value.dtype == first.dtype == np.float32
-        and value.shape == first.shape
-        and value.flags.behaved
-        for value in values
-    )
+class _Row(np.ndarray[Any, Any]):
+    """A sample's array, already at its place in `batch`."""
+
+    batch: np.ndarray[Any, Any]
+
+
+def collate_as_read(dataset: Any, indices: Sequence[Any]) -> Any:
+    """`default_collate_fn`, moving each large array into its batch while it is still in cache.
+
+    The next sample then reuses its memory, instead of faulting in new pages.
+    """
+    batches: dict[int, np.ndarray[Any, Any]] = {}
+    held = []
+    for number, index in enumerate(indices):
+        sample = dataset[index]
+        fields = list(sample) if type(sample) in (tuple, list) and (batches or not number) else []
+        for position, x in enumerate(fields):
+            if type(x) is not np.ndarray or x.nbytes < _LARGE_SAMPLE:
+                continue
+            if number == 0:
+                batches[position] = np.empty((len(indices), *x.shape), x.dtype)
+            batch = batches.get(position)
+            if batch is not None and (x.shape, x.dtype) == (batch.shape[1:], batch.dtype):
+                batch[number] = x
+                fields[position] = row = batch[number, ...].view(_Row)
+                row.batch = batch
+        held.append(fields or sample)
+    return default_collate_fn(held)
 
 
 def _stack(values: Sequence[Any], field: str) -> Any:
-    if _are_large_and_alike(values):
-        batch = np.empty((len(values), *values[0].shape), np.float32)
-        for row, value in zip(batch, values, strict=True):  # NumPy would copy on one thread.
-            _C.set_value(_C.from_array(row, copy=False), _C.from_array(value, copy=False))
-        return batch
+    if all(type(value) is _Row for value in values):
+        return values[0].batch
     try:
         return paddle.stack(values) if isinstance(values[0], paddle.Tensor) else np.array(values)
     except ValueError:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from paddle.io.dataloader.batch_sampler import in_batches
+from paddle.io.dataloader.collate import collate_as_read, default_collate_fn
 from paddle.io.dataloader.dataset import IterableDataset
 
 
@@ -39,6 +40,9 @@ class Fetcher:
     def fetch(self, indices: Any) -> Any:
         """The batch at `indices`, or a stream's next one."""
         try:
+            is_stream = isinstance(self.dataset, IterableDataset)
+            if self.collate is default_collate_fn and self.batch_size is not None and not is_stream:
+                return collate_as_read(self.dataset, list(indices))
             return self.collate(self._read(indices))
         except StopIteration as error:  # Left alone, it would end the epoch without a word.
             raise RuntimeError("the dataset or collate_fn raised StopIteration.") from error
