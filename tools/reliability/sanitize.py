@@ -14,11 +14,13 @@ import pybind11
 ROOT = Path(__file__).resolve().parents[2]
 PYTEST = ["-m", "pytest", "-q", "-s"]  # A report ends the process, so it must not be captured.
 OPERATORS = sorted(map(str, ROOT.glob("packages/*/tests/operators")))
+# The operator table's tensors are too small for tiles, threads and fused convolutions.
+LARGER = ["packages/paddle-core/tests/native", "packages/paddle-graph/tests/test_plans.py"]
 KINDS = {
     "address": (
         "address,undefined",
         "libasan.so",
-        [PYTEST + OPERATORS, ["-m", "reliability.arguments", "100000"]],
+        [PYTEST + LARGER + OPERATORS, ["-m", "reliability.arguments", "100000"]],
     ),
     "thread": ("thread", "libtsan.so", [[*PYTEST, "packages/paddle-all/tests/test_threads.py"]]),
 }
