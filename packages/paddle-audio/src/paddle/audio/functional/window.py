@@ -44,13 +44,13 @@ def _triang(t: Array) -> Array:
 
 
 def _bohman(t: Array) -> Array:
-    return np.where(
-        abs(t) < 1, (1 - abs(t)) * np.cos(np.pi * t) + np.sin(np.pi * abs(t)) / np.pi, 0
+    return np.asarray(
+        np.where(abs(t) < 1, (1 - abs(t)) * np.cos(np.pi * t) + np.sin(np.pi * abs(t)) / np.pi, 0)
     )
 
 
 def _cosine(t: Array) -> Array:
-    return np.cos(np.pi * _offsets(t) / len(t))
+    return np.asarray(np.cos(np.pi * _offsets(t) / len(t)))
 
 
 def _general_gaussian(t: Array, p: float, sig: float) -> Array:
@@ -62,7 +62,9 @@ def _gaussian(t: Array, std: float) -> Array:
 
 
 def _exponential(t: Array, center: float | None = None, tau: float = 1.0) -> Array:
-    return np.exp(-abs(_offsets(t) if center is None else np.arange(len(t)) - center) / tau)
+    return np.asarray(
+        np.exp(-abs(_offsets(t) if center is None else np.arange(len(t)) - center) / tau)
+    )
 
 
 def _kaiser(t: Array, beta: float) -> Array:
@@ -72,7 +74,7 @@ def _kaiser(t: Array, beta: float) -> Array:
 def _tukey(t: Array, alpha: float = 0.5) -> Array:
     if alpha <= 0:
         return np.ones_like(t)
-    return np.sin(np.pi / 2 * np.minimum(_bartlett(t) / min(alpha, 1), 1)) ** 2
+    return np.asarray(np.sin(np.pi / 2 * np.minimum(_bartlett(t) / min(alpha, 1), 1)) ** 2)
 
 
 def _taylor(t: Array, nbar: int = 4, sll: float = 30, norm: bool = True) -> Array:

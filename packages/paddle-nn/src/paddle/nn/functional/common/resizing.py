@@ -45,7 +45,8 @@ def _cubic(distance: Array, sharpness: float) -> Array:
     """Keys' cubic convolution kernel."""
     d = np.abs(distance)
     near = ((sharpness + 2) * d - (sharpness + 3)) * d * d + 1
-    return np.where(d < 1, near, np.where(d < 2, sharpness * (((d - 5) * d + 8) * d - 4), 0))
+    far = sharpness * (((d - 5) * d + 8) * d - 4)
+    return np.asarray(np.where(d < 1, near, np.where(d < 2, far, 0)))
 
 
 def _point_taps(sources: Array, is_cubic: bool) -> tuple[Array, Array]:

@@ -30,7 +30,7 @@ def rotation(angle: float) -> Matrix:
 
 def about(x: float, y: float, matrix: Matrix) -> Matrix:
     """`matrix`, with its origin moved to (x, y)."""
-    return shift(x, y) @ matrix @ shift(-x, -y)
+    return np.asarray(shift(x, y) @ matrix @ shift(-x, -y))
 
 
 def bounding_size(matrix: Matrix, height: int, width: int) -> tuple[int, int]:
