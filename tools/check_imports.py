@@ -15,7 +15,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import tomllib
+import tomli
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -24,7 +24,7 @@ def allowed_distributions(root: Path) -> dict[str, set[str]]:
     """What each distribution may use, itself included. A dependency cycle is an error."""
     direct = {}
     for path in root.glob("packages/*/pyproject.toml"):
-        project = tomllib.loads(path.read_text(encoding="utf-8"))["project"]
+        project = tomli.loads(path.read_text(encoding="utf-8"))["project"]
         groups = [project["dependencies"], *project.get("optional-dependencies", {}).values()]
         matches = (
             re.match(r"paddle-\w+", requirement) for group in groups for requirement in group

@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-import tomllib
+import tomli
 from packaging.requirements import Requirement
 from packaging.version import Version
 
@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 def projects(root):
     files = sorted(root.glob("packages/*/pyproject.toml"))
-    return {path.parent.name: tomllib.loads(path.read_text("utf-8"))["project"] for path in files}
+    return {path.parent.name: tomli.loads(path.read_text("utf-8"))["project"] for path in files}
 
 
 def conflicts(projects):
