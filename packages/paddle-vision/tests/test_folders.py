@@ -91,7 +91,8 @@ def test_batches_from_workers(pets):
 def test_every_mode_becomes_rgb(tmp_path, backend, name, image, options, colour):
     put(tmp_path / name, image, **options)
     paddle.vision.set_image_backend(backend)
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
         [loaded] = ImageFolder(tmp_path)[0]
     assert isinstance(loaded, np.ndarray) == (backend == "cv2")
     np.testing.assert_array_equal(loaded, np.full((4, 6, 3), colour, np.uint8), strict=True)

@@ -70,6 +70,8 @@ def solve(x, y, left=True):
 
 
 def lu(x, pivot=True, get_infos=False):
+    if x.ndim > 2:  # Older SciPy takes one matrix.
+        return tuple(map(np.stack, zip(*(lu(each, pivot, get_infos) for each in x), strict=True)))
     factors, pivots = scipy.linalg.lu_factor(x)
     return (factors, pivots + 1, np.zeros(x.shape[:-2], int))[: 2 + get_infos]
 

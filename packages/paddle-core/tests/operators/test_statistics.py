@@ -18,7 +18,8 @@ def quietly(function):
     """NumPy warns about the empty and all-NaN lanes that the samples have on purpose."""
 
     def call(x, *args, **kwargs):
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)
             return function(x, *args, **kwargs)
 
     return call

@@ -79,7 +79,7 @@ class Generator:
 
     def seed(self) -> int:
         """Restart the stream from an unpredictable seed, and return that seed."""
-        return self.manual_seed(int.from_bytes(os.urandom(7))).initial_seed()
+        return self.manual_seed(int.from_bytes(os.urandom(7), "big")).initial_seed()
 
     def initial_seed(self) -> int:
         """The seed that the stream started from."""

@@ -29,7 +29,7 @@ def is_archive(path: Path) -> bool:
         return True
     try:
         with tarfile.open(path) as tar:
-            return tar.next() is not None  # Any run of zeros passes for an empty one.
+            return next(iter(tar), None) is not None  # Any run of zeros passes for an empty one.
     except DAMAGE:
         return False
 

@@ -34,7 +34,7 @@ def destination(
     """The argument that the call leaves its result in, if any."""
     if second := _WRITE_THEIR_SECOND.get(function.__name__):
         return args[1] if len(args) > 1 else kwargs.get(second)
-    has_switch = "inplace" in signature(function).parameters
+    has_switch = not inspect.isbuiltin(function) and "inplace" in signature(function).parameters
     if writes_first_argument(function) or (
         has_switch and named_arguments(function, args, kwargs)["inplace"]
     ):

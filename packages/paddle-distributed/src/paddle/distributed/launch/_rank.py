@@ -46,7 +46,9 @@ def _set_environment(job: dict[str, Any]) -> int:
 
 def _run_script(command: list[str]) -> NoReturn:
     sys.argv[:] = command
-    sys.path.insert(0, os.path.dirname(os.path.abspath(command[0])))
+    here = os.path.dirname(os.path.realpath(__file__))  # Its modules would hide the script's own.
+    others = [folder for folder in sys.path if folder != here]
+    sys.path[:] = [os.path.dirname(os.path.abspath(command[0])), *others]
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     status = 1
     try:

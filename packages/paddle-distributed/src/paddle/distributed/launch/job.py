@@ -74,7 +74,7 @@ class Job:
         if start_proxy:
             options += ["-launcher", "manual", "-localhost", hosts[0]]
             options += ["-hosts", ",".join(f"{host}:{per_host}" for host in hosts)]
-        rank = [sys.executable, "-P", _rank.__file__, job, *command]
+        rank = [sys.executable, _rank.__file__, job, *command]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self._process = start([program("mpiexec"), *options, *rank], **pipes)
         self._start_proxy, self._failure = start_proxy, ""

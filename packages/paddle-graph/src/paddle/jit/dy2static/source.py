@@ -53,8 +53,9 @@ def _defines(node: _Definition, code: CodeType) -> bool:
         return (node.name, first_line) == (code.co_name, code.co_firstlineno)
     if (code.co_name, code.co_firstlineno) != ("<lambda>", node.lineno):
         return False
-    if not hasattr(code, "co_positions"):  # Python 3.10 knows only the line.
-        return True
+    if not hasattr(code, "co_positions"):  # Python 3.10 knows only the line and the parameters.
+        names = tuple(each.arg for each in (*node.args.posonlyargs, *node.args.args))
+        return names == code.co_varnames[: code.co_argcount]
     # One line may hold several lambdas.
     body = node.body
     start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
