@@ -47,6 +47,12 @@ void set_grad(const Tensor& x, const Tensor& grad) {
   output.is_cleared = false;
 }
 
+void update_grad(const Tensor& x, const Tensor& grad) {
+  const Node::Output* output = output_of(x);
+  const bool is_held = output && output->grad && !output->grad.is_exclusive();
+  is_held ? set_value(Tensor(output->grad), grad) : set_grad(x, grad);
+}
+
 void clear_grad(const Tensor& x, bool set_to_zero) {
   Node::Output* output = output_of(x);
   if (!output) return;

@@ -9,6 +9,8 @@ namespace pd {
 Tensor get_grad(const Tensor& x);
 // An absent gradient removes it.
 void set_grad(const Tensor& x, const Tensor& grad);
+// The same, but whoever holds the present gradient sees the new values.
+void update_grad(const Tensor& x, const Tensor& grad);
 void clear_grad(const Tensor& x, bool set_to_zero);
 void retain_grad(const Tensor& x);
 

@@ -95,6 +95,7 @@ PD_BINDINGS(m) {
         after_backward([callback = share(std::move(callback))] { (*callback)(); });
       },
       "callback"_a);
+  m.def("update_grad", update_grad, "x"_a, "grad"_a);
   m.def("retain_grad", retain_grad, "x"_a);
   m.def(
       "clear_grads",

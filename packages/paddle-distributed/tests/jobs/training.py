@@ -80,7 +80,10 @@ def data():
     assert model._layers.unused.grad is None
     with model.no_sync():
         (model(BATCHES[0][0]).sum() * rank).backward()
-    assert bool(model._layers[4].bias.grad.any()) == bool(rank)
+    held = model._layers[4].bias.grad
+    assert bool(held.any()) == bool(rank)
+    model(BATCHES[0][0]).sum().backward()
+    check(held, len(BATCHES[0][0]) * (1 + (size - 1) / 2))
 
 
 def batch_norm():

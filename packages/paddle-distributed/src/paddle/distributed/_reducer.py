@@ -43,7 +43,7 @@ class _Bucket:
         for x, is_used in zip(self.parameters, flat[-len(self.parameters) :], strict=True):
             part, start = flat[start : start + x.size].reshape(x.shape), start + x.size
             if x.grad is not None or is_used:
-                x.grad = part / divisor
+                _C.update_grad(x, part / divisor)
 
 
 def _buckets(
