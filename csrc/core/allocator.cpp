@@ -45,6 +45,11 @@ void* map_pages(size_t bytes) {
 
 void unmap_pages(void* pages, size_t bytes) { munmap(pages, bytes); }
 
+void offer_pages(void* pages, size_t bytes) {
+  // Older kernels and some sandboxes can only take them at once.
+  if (madvise(pages, bytes, MADV_FREE) != 0) madvise(pages, bytes, MADV_DONTNEED);
+}
+
 }  // namespace
 
 void* CachingAllocator::allocate(size_t bytes) {
@@ -90,6 +95,17 @@ void CachingAllocator::empty_cache() {
   release_unused_segments();
 }
 
+size_t CachingAllocator::offer_cache() {
+  const std::lock_guard lock(mutex_);
+  size_t offered = 0;
+  for (const Block* block : free_) {
+    if (!source_.offer || !block->is_whole_segment()) continue;
+    source_.offer(block->data, block->size);
+    offered += block->size;
+  }
+  return offered;
+}
+
 MemoryStats CachingAllocator::stats() {
   const std::lock_guard lock(mutex_);
   return stats_;
@@ -125,7 +141,7 @@ void CachingAllocator::absorb_next(Block* block) {
 void CachingAllocator::release_unused_segments() {
   for (auto at = free_.begin(); at != free_.end();) {
     const Block* block = *at;
-    if (block->previous || block->next) {
+    if (!block->is_whole_segment()) {
       ++at;
       continue;
     }
@@ -141,7 +157,8 @@ CachingAllocator& host_allocator() {
   // Never destroyed: tensors may outlive the static objects.
   static CachingAllocator* const allocator = [] {
     const auto unlock = [] { host_allocator().mutex().unlock(); };
-    auto* made = new CachingAllocator({map_pages, unmap_pages});
+    auto* made =
+        new CachingAllocator({.acquire = map_pages, .release = unmap_pages, .offer = offer_pages});
     pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
     return made;
   }();

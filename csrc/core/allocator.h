@@ -29,6 +29,8 @@ class CachingAllocator {
     void (*release)(void* segment, size_t bytes);
     // Whether unused segments are kept until `empty_cache`, because releasing one has to wait.
     bool is_slow_to_release = false;
+    // Optional. Lets the device take the pages if it runs short; the segment stays usable.
+    void (*offer)(void* segment, size_t bytes) = nullptr;
   };
 
   explicit CachingAllocator(Source source) : source_(source) {}
@@ -37,6 +39,9 @@ class CachingAllocator {
   void free(void* data) noexcept;
   // Gives the segments that are wholly unused back to the device.
   void empty_cache();
+  // Offers them instead, so that using them again costs nothing unless they were taken meanwhile.
+  // Returns their size.
+  size_t offer_cache();
   MemoryStats stats();
 
   // For `fork`, which must not copy the allocator in the middle of a call.
@@ -49,6 +54,8 @@ class CachingAllocator {
     Block* previous = nullptr;
     Block* next = nullptr;
     bool is_free = true;
+
+    bool is_whole_segment() const { return !previous && !next; }
   };
   struct BySize {
     bool operator()(const Block* a, const Block* b) const {

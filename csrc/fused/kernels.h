@@ -15,6 +15,10 @@ struct ConvGeometry {
   bool is_weight_fixed = false;  // Not being trained, so that its prepared form will last.
 };
 
+inline bool is_depthwise(const Tensor& weight, int64_t groups) {
+  return groups > 1 && weight.size(0) == groups && weight.size(1) == 1;
+}
+
 // The arguments of one `conv` of two spatial axes, and the shape of its result.
 struct ConvStage {
   Tensor weight, bias;

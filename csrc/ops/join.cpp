@@ -16,6 +16,14 @@ Tensor run_of(const Tensor& x, int axis, int64_t start, int64_t size) {
 
 }  // namespace
 
+void copy_in_turn(TensorSpan parts, int axis, const Tensor& result) {
+  int64_t start = 0;
+  for (const Tensor& part : parts) {
+    kernels::copy(part, run_of(result, axis, start, part.size(axis)));
+    start += part.size(axis);
+  }
+}
+
 Tensor concat(const Tensors& parts, int64_t axis) {
   PD_CHECK(!parts.empty(), "there must be at least one tensor to join.");
   const Tensor& first = parts[0];
@@ -32,10 +40,7 @@ Tensor concat(const Tensors& parts, int64_t axis) {
   }
   Tensor result =
       Tensor::empty(shape, first.dtype(), common_device(parts), common_layout(parts, shape.size()));
-  int64_t start = 0;
-  for (int i = 0; i < sizes.size(); start += sizes[i++]) {
-    kernels::copy(parts[i], run_of(result, at, start, sizes[i]));
-  }
+  kernels::concat(parts, at, result);
   if (any_needs_grad(parts)) {
     record("concat", parts, {result}, {},
            [sizes, at](const GradContext& c) { return split(c.grad(), sizes, at); });

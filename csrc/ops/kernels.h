@@ -12,6 +12,8 @@ namespace kernels {
 
 // Broadcasts and converts. The two do not overlap.
 inline Kernel<In /*source*/, Out> copy{"copy", Placement::Anywhere};
+// The result is dense, and has the dtype of the parts.
+inline Kernel<TensorSpan, int /*axis*/, Out> concat{"concat", Placement::Anywhere};
 // Operands broadcast, and are converted to the dtype in which the functor computes.
 inline Kernel<Functor, DType /*computed in*/, TensorSpan, Out> map{"map", Placement::Anywhere};
 // The same for several functors, which compute in the result's dtype: float32 or float64.

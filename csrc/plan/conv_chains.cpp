@@ -18,11 +18,6 @@ struct Segment {
   Tensor result;
 };
 
-bool is_depthwise(const ConvStage& stage) {
-  const int64_t groups = stage.geometry.groups;
-  return groups > 1 && stage.weight.size(0) == groups && stage.weight.size(1) == 1;
-}
-
 std::optional<Segment> segment_of(const Step& step) {
   if (!step.launch) return std::nullopt;
   if (const auto* arguments = kernels::conv_chain.arguments_of(*step.launch)) {
@@ -41,7 +36,7 @@ std::optional<Segment> segment_of(const Step& step) {
   const bool is_pointwise = weight.shape().from(2) == ones && geometry.strides == ones &&
                             geometry.groups == 1 && result.shape().from(2) == x.shape().from(2) &&
                             result.size(1) > 3;
-  if (!is_pointwise && !is_depthwise(stage)) return std::nullopt;
+  if (!is_pointwise && !is_depthwise(weight, geometry.groups)) return std::nullopt;
   return Segment{x, {{stage}}, result};
 }
 

@@ -7,6 +7,20 @@
 #include "fused/kernels.h"
 
 namespace pd::plan {
+namespace {
+
+// Whether the launch reads each element before it writes the one in its place.
+bool can_work_in_place(Launch& launch) {
+  if (const auto* arguments = kernels::batch_norm.arguments_of(launch)) {
+    // The end of an epilogue reads its operands after the start has written the result.
+    return std::ranges::none_of(std::get<Epilogue>(*arguments).operands,
+                                [](const Tensor& x) { return x && x.ndim() == 2; });
+  }
+  return launch.is_of(&kernels::map) || launch.is_of(&kernels::map_chain) ||
+         launch.is_of(&kernels::dropout);
+}
+
+}  // namespace
 
 Tensor Slot::holding(const Tensor& like) const {
   Tensor x = like.alias();
@@ -152,12 +166,8 @@ bool Schedule::is_steady(const Entry& entry, int imports) const {
 }
 
 int Schedule::find_donor(const Entry& entry) {
-  // These read each element before they write the one in its place.
   Launch& launch = *entry.step.launch;
-  if (!launch.is_of(&kernels::map) && !launch.is_of(&kernels::map_chain) &&
-      !launch.is_of(&kernels::dropout)) {
-    return -1;
-  }
+  if (!can_work_in_place(launch)) return -1;
   Tensor result;
   launch.for_each_tensor([&](Tensor& x, bool is_written) {
     if (is_written) result = x;

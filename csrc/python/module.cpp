@@ -83,6 +83,7 @@ void initialise(py::module_& m) {
         device.is_gpu() ? gpu::empty_cache(device) : host_allocator().empty_cache();
       },
       "device"_a = Device{});
+  m.def("offer_host_cache", [] { return host_allocator().offer_cache(); });
   for (Binder bind : binders()) bind(m);
 }
 

@@ -120,10 +120,6 @@ void for_each_group(int64_t groups, FunctionRef<void(int64_t)> body) {
   });
 }
 
-bool is_depthwise(const Tensor& weight, int64_t groups) {
-  return groups > 1 && weight.size(0) == groups && weight.size(1) == 1;
-}
-
 // The right operands of the products of one convolution, by correlation and then by group.
 template <class T>
 class Filters {

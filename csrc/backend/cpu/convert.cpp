@@ -15,9 +15,6 @@ constexpr bool kIsCommon =
     std::is_same_v<From, float> || std::is_same_v<To, float> ||
     (std::is_integral_v<From> && std::is_integral_v<To> && (sizeof(From) >= 4 || sizeof(To) >= 4));
 
-// Below this, a plain loop is done before the call of a wide one.
-constexpr int64_t kShortestWideRun = 16;
-
 template <class T>
 constexpr bool kIsWord = sizeof(T) == 4 || sizeof(T) == 8;
 template <class T>

@@ -19,9 +19,12 @@ struct Patch {
   int64_t step, row_step;
 };
 
-// Goes along the longer side, which takes fewer calls.
+// Below this, a plain loop is done before the call of a wide one.
+inline constexpr int64_t kShortestWideRun = 16;
+
+// Goes across short rows, which takes fewer calls.
 inline void convert_patch(Converter convert, Patch from, Patch to, int64_t length, int64_t rows) {
-  if (rows > length) {
+  if (rows > length && length < kShortestWideRun) {
     std::swap(rows, length);
     std::swap(from.step, from.row_step);
     std::swap(to.step, to.row_step);

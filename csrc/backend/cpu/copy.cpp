@@ -5,6 +5,7 @@
 #include "backend/cpu/simd/transpose.h"
 #include "backend/cpu/strided_loop.h"
 #include "backend/cpu/thread_pool.h"
+#include "ops/join.h"
 #include "ops/kernels.h"
 
 namespace pd::cpu {
@@ -63,6 +64,35 @@ void transpose(const StridedLoop& loop, int axis, const Tensor& source, const Te
     }
   });
 }
+
+// Parts that alternate in memory, as channels do, go a band at a time, so that each cache line of
+// the result is written only once.
+void concat(TensorSpan parts, int axis, const Tensor& result) {
+  constexpr int64_t kBandBytes = 16 << 10;
+  if (result.numel() == 0) return;
+  const Layout layout = result.layout();
+  const int64_t size = size_of(result.dtype());
+  const int64_t slice = dense_strides(result.shape(), layout)[axis];
+  const int64_t period = result.size(axis) * slice, band = kBandBytes / (period * size);
+  const auto is_dense = [layout](const Tensor& part) { return part.is_dense(layout); };
+  if (band == 0 || !std::ranges::all_of(parts, is_dense)) return copy_in_turn(parts, axis, result);
+
+  const Converter convert = converter(result.dtype(), result.dtype());
+  parallel_for(result.numel() / period, grain_for(period / 2 + 1), [&](int64_t begin, int64_t end) {
+    for (int64_t row = begin; row < end; row += band) {
+      std::byte* to = result.bytes() + row * period * size;
+      for (const Tensor& part : parts) {
+        const int64_t length = part.size(axis) * slice, bytes = length * size;
+        if (length == 0) continue;
+        convert_patch(convert, {part.bytes() + row * bytes, size, bytes}, {to, size, period * size},
+                      length, std::min(band, end - row));
+        to += bytes;
+      }
+    }
+  });
+}
+
+PD_PROVIDE(CPU, concat);
 
 }  // namespace
 

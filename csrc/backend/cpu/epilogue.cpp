@@ -37,12 +37,15 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
     return next < std::ssize(chain) && chain[next].functor == functor &&
            reads(chain.subspan(next, 1), value) && !reads(chain.subspan(next + 1), value);
   };
-  if (is_next(Functor::add)) {
-    const int other = std::max(chain[0].sources[0], chain[0].sources[1]);
-    if (other > 0 && epilogue.operands[other].ndim() == 2) {
-      prefix = {1, epilogue.operands[other].data<float>()};
-    }
-  }
+  const auto take_addition = [&](int ndim) -> const float* {
+    if (!is_next(Functor::add)) return nullptr;
+    const int other = std::max(chain[prefix.links].sources[0], chain[prefix.links].sources[1]);
+    if (other <= 0 || epilogue.operands[other].ndim() != ndim) return nullptr;
+    ++prefix.links;
+    return epilogue.operands[other].data<float>();
+  };
+  prefix.bias = take_addition(1);
+  prefix.addend = take_addition(2);
   if (is_next(Functor::relu)) prefix.rectifier = simd::Rectifier::Relu;
   if (is_next(Functor::relu6)) prefix.rectifier = simd::Rectifier::Relu6;
   if (is_next(Functor::hardswish)) prefix.rectifier = simd::Rectifier::Hardswish;
@@ -70,9 +73,10 @@ Finisher::Finisher(const Epilogue& epilogue, const float* result, int64_t channe
       channels_(channels),
       prefix_(prefix_of(epilogue)),
       rest_(epilogue.chain, DType::Float32, prefix_.links) {
+  const auto rest = std::span<const Link>(epilogue.chain).subspan(prefix_.links);
   for (size_t i = 1; i < epilogue.operands.size(); ++i) {
     const Tensor& operand = epilogue.operands[i];
-    reads_channels_ |= operand.ndim() == 1;
+    reads_channels_ |= operand.ndim() == 1 && reads(rest, i);
     if (operand.ndim() > 0) continue;
     scalars_.resize(i * kPiece);
     auto* copies = reinterpret_cast<std::byte*>(&scalars_[(i - 1) * kPiece]);
@@ -89,6 +93,7 @@ simd::Finish Finisher::start_at(const float* to) const {
     start.gain = &scalars_[(prefix_.gain - 1) * kPiece];
     start.offset = &scalars_[(prefix_.offset - 1) * kPiece];
   }
+  if (prefix_.bias) start.bias = prefix_.bias + offset % channels_;
   if (!epilogue_.mean) return start;
   const int64_t channel = offset % channels_;
   start.mean = epilogue_.mean.data<float>() + channel;

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "backend/cuda/map.h"
+#include "ops/join.h"
 #include "ops/kernels.h"
 
 namespace pd::cuda {
@@ -71,7 +72,10 @@ void copy(const Tensor& source, const Tensor& result) {
   copy_locally(arrived, to);
 }
 
+constexpr auto concat = copy_in_turn;
+
 PD_PROVIDE(CUDA, copy);
+PD_PROVIDE(CUDA, concat);
 
 struct HostKernels {
   std::mutex mutex;

@@ -188,6 +188,19 @@ def test_large_masks_and_gathers(shape):
         )
 
 
+@pytest.mark.usefixtures("threads")
+@pytest.mark.parametrize("dtype", ["int8", "float32", "complex128"])
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 3, 1, 2), (3, 2, 1, 0)])
+@pytest.mark.parametrize("axis", range(4))
+def test_large_parts_are_joined_in_any_order_of_memory(dtype, order, axis):
+    shapes = [[3, 21, 37, 19] for _ in range(4)]
+    for shape, length in zip(shapes, [24, 0, 1, 5], strict=True):
+        shape[order[axis]] = length
+    arrays = [np.random.randint(-99, 99, shape).astype(dtype) for shape in shapes]
+    joined = paddle.concat([paddle.to_tensor(array).transpose(order) for array in arrays], axis)
+    np.testing.assert_array_equal(joined, np.concatenate(arrays, order[axis]).transpose(order))
+
+
 def test_a_long_float32_running_sum_does_not_drift():
     assert paddle.full([1_000_000], 0.1).cumsum()[-1].item() == pytest.approx(1e5, rel=1e-7)
 

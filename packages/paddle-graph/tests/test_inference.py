@@ -1,6 +1,7 @@
 import gc
 import logging
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import paddle
 from paddle import _C
+from paddle._graph.plans import LARGE_FEED
 from paddle.inference import (
     Config,
     DataType,
@@ -76,6 +78,15 @@ def test_arrays_are_copied_both_ways(config, case):
     predictor.run()
     read.copy_to_cpu()[:] = 0
     np.testing.assert_allclose(read.copy_to_cpu(), case[1], atol=1e-5)
+
+
+@pytest.mark.parametrize("order", [(0, 2, 3, 1), (3, 2, 1, 0), (2, 0, 3, 1)])
+def test_an_array_may_have_any_order_in_memory(config, case, order):
+    array = case[0].transpose(order).copy().transpose(np.argsort(order))
+    predictor = create_predictor(config)
+    np.testing.assert_allclose(predict(predictor, array), case[1], atol=1e-5)
+    array[:] = 0
+    np.testing.assert_array_equal(handles(predictor)[0].copy_to_cpu(), case[0])
 
 
 def test_run_takes_a_list_in_any_mode(config, case):
@@ -182,6 +193,32 @@ def test_clones_and_changing_shapes_take_no_memory(config, case):
     assert _C.memory_stats()["allocated"] <= before
     assert predictor.try_shrink_memory() >= 0
     np.testing.assert_allclose(predict(clone, case[0]), case[1], atol=1e-5)
+
+
+def test_memory_that_is_shrunk_in_a_loop_stays_mapped(config, case, monkeypatch):
+    def shrink_at(seconds):
+        monkeypatch.setattr(time, "monotonic", lambda: seconds)
+        paddle.ones([64 << 20], "uint8")
+        before = _C.memory_stats()["reserved"]
+        assert predictor.try_shrink_memory() >= 64 << 20
+        return before - _C.memory_stats()["reserved"]
+
+    predictor = create_predictor(config)
+    gc.collect()
+    kept = paddle.ones([40 << 20], "uint8")
+    assert shrink_at(10.0) >= 64 << 20
+    assert shrink_at(10.5) == 0
+    np.testing.assert_allclose(predict(predictor, case[0]), case[1], atol=1e-5)
+    assert shrink_at(12.0) >= 64 << 20
+    assert kept.all()
+
+
+@pytest.mark.parametrize(("batch", "plans"), [(2, 0), (LARGE_FEED // 192 + 1, 1)])
+def test_a_large_input_gets_a_plan_on_its_first_run(config, case, batch, plans):
+    predictor = create_predictor(config)
+    found = predict(predictor, case[0][:1].repeat(batch, 0))
+    np.testing.assert_allclose(found, case[1][:1].repeat(batch, 0), atol=1e-5)
+    assert len(predictor._engine.body.calls[0].function.plans()) == plans
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ ACTIVATIONS = {
     "scaled": lambda x: paddle.scale(F.hardswish(x), 0.3, 0.7).tanh(),
     "only_scaled": lambda x: paddle.scale(x, 0.3, 0.7),
     "swish": lambda x: x * F.sigmoid(x),
+    "biased": lambda x: F.relu(paddle.arange(float(x.shape[1])).reshape([-1, 1, 1]) / -9 + x),
     "by_channel": lambda x: F.relu(x) * paddle.arange(float(x.shape[1])).reshape([-1, 1, 1]),
 }
 
@@ -91,6 +92,19 @@ def test_a_convolution_takes_in_what_follows_it(convolution, activation):
         expected = [layer(x).numpy() for _ in range(CALLS)][-1]
         assert_array_equal(warmed(layer, x)(x), expected)
     assert len(kernels(layer)) == 2  # The other one finds the scale of the batch norm.
+
+
+@pytest.mark.parametrize("shape", [(50, 6), (2, 6, 5, 5)])
+@pytest.mark.parametrize("finish", [lambda y, x: F.relu(y), lambda y, x: y.tanh() * x])
+def test_a_batch_norm_writes_over_its_input_only_if_it_has_finished_with_it(shape, finish):
+    mean, variance = paddle.randn([6]), paddle.rand([6]) + 0.5
+
+    def function(x):
+        x = (F.max_pool2d(x, 1) if x.ndim == 4 else x).sin()
+        return finish(F.batch_norm(x, mean, variance, variance, mean), x)
+
+    x = paddle.randn(shape)
+    assert_array_equal(warmed(function, x)(x), function(x))
 
 
 class Bottleneck(nn.Layer):
@@ -107,7 +121,7 @@ class Bottleneck(nn.Layer):
         return y + x if y.shape == x.shape else y
 
 
-@pytest.mark.parametrize("activation", ["relu6", "hardswish", "by_channel"])
+@pytest.mark.parametrize("activation", ["relu6", "hardswish", "biased", "by_channel"])
 @pytest.mark.parametrize(
     "geometry",
     [

@@ -9,7 +9,7 @@ that call alone is interpreted from then on.
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 import paddle
 from paddle import _C, Tensor
@@ -19,6 +19,7 @@ from paddle._op import is_operator
 from paddle.framework.place import default
 
 CACHE_SIZE = 32
+LARGE_FEED = 1 << 20
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})
 _SEEN, _UNPLANNABLE = ("seen", "unplannable")
 Constants = Mapping[Value, Tensor]
@@ -39,7 +40,7 @@ class _Piece:
     @functools.cached_property
     def _routine(self) -> Routine: ...
     def interpret(self, inputs: tuple[Any, ...]) -> list[Any]: ...
-    def run(self, inputs: tuple[Any, ...], recurs: bool = False) -> list[Any]:
+    def run(self, inputs: tuple[Any, ...], at_once: bool = False) -> list[Any]:
         """The outputs. Raises `_Obstacle`, with nothing done, if the piece should be split."""
 
     def _refuse_other_values(self, inputs: tuple[Any, ...]) -> None: ...
@@ -52,10 +53,10 @@ class Stretch:
 
     __name__ = "plan"
 
-    def __init__(self, whole: _Piece) -> None: ...
+    def __init__(self, whole: _Piece, feeds: Collection[Value]) -> None: ...
     def __call__(self, *inputs: Any) -> list[Any]: ...
     def _run_pieces(
-        self, pieces: list[_Piece], frame: dict[Value, Any], recurs: bool
+        self, pieces: list[_Piece], frame: dict[Value, Any], at_once: bool
     ) -> list[Any]: ...
     def plans(self) -> list[_C.Plan]:
         """The plans so far."""
@@ -68,11 +69,18 @@ def _groups(block: Block, differentiates: bool) -> Iterator[list[Call]]:
     Therefore a group ends with any value that code other than operators gets to see.
     """
 
-def with_plans(block: Block, constants: Constants | None = None, *, differentiates: bool) -> Block:
+def with_plans(
+    block: Block,
+    constants: Constants | None = None,
+    *,
+    differentiates: bool,
+    feeds: Collection[Value] = (),
+) -> Block:
     """A block that computes the same.
 
     Args:
         block: Stays as it is.
         constants: Small tensors that never change, which plans may therefore read.
         differentiates: False if the block runs only with gradients off.
+        feeds: The tensors whose size tells how much work a run is, unlike that of a weight.
     """

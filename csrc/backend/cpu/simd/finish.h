@@ -8,10 +8,11 @@ namespace pd::simd {
 enum class Rectifier { None, Relu, Relu6, Hardswish, ReluGrad, Relu6Grad };
 
 // The common start of an epilogue, which loops apply to values that are still in registers:
-// rectifier((x - mean) * scale + shift + addend). The first three, or the addend, may be null. They
-// point at what goes with one element of the result, the first that the loop writes.
+// rectifier((x - mean) * scale + shift + bias + addend). The first three, the bias or the addend
+// may be null. They point at what goes with the first element of the result that the loop writes.
 struct Finish {
-  const float *mean = nullptr, *scale = nullptr, *shift = nullptr, *addend = nullptr;
+  const float *mean = nullptr, *scale = nullptr, *shift = nullptr;
+  const float *bias = nullptr, *addend = nullptr;
   Rectifier rectifier = Rectifier::None;
   const float* gate = nullptr;
   // Optional numbers, for a last x * gain + offset.

@@ -56,6 +56,7 @@ struct Tile {
         x = (x - load(f.mean + column, j)) * load(f.scale + column, j) + load(f.shift + column, j);
       });
     }
+    if (f.bias) add(f.bias, [=](int) { return column; });
     if (f.addend) add(f.addend, offset);
     const Vector<T> zero{}, six = zero + 6;
     if (f.rectifier == Rectifier::Relu) {

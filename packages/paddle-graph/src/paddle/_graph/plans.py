@@ -10,7 +10,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import paddle
@@ -22,6 +22,9 @@ from paddle.framework.place import default
 
 CACHE_SIZE = 32
 """For how many signatures one stretch keeps a plan, or remembers having run."""
+
+LARGE_FEED = 1 << 20
+"""From how many elements a model's input is worth a plan even if its shape never comes again."""
 
 # It counts from the start of a storage, whereas a plan takes inputs wherever they lie.
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})
@@ -56,7 +59,7 @@ class _Piece:
     def interpret(self, inputs: tuple[Any, ...]) -> list[Any]:
         return list(self._routine.run(self._constants, inputs))
 
-    def run(self, inputs: tuple[Any, ...], recurs: bool = False) -> list[Any]:
+    def run(self, inputs: tuple[Any, ...], at_once: bool = False) -> list[Any]:
         """The outputs. Raises `_Obstacle`, with nothing done, if the piece should be split."""
         if len(self.calls) < 2:
             return self.interpret(inputs)
@@ -64,7 +67,7 @@ class _Piece:
             self._refuse_other_values(inputs)
             return self.interpret(inputs)
         key = signature, _C.get_autocast(), default.name
-        plan = self.plans.pop(key, _SEEN if recurs else None)
+        plan = self.plans.pop(key, _SEEN if at_once else None)
         plan = self._record(inputs) if plan is _SEEN else plan or _SEEN
         self.plans[key] = plan  # Last, as the most recently used.
         if len(self.plans) > CACHE_SIZE:
@@ -119,27 +122,31 @@ class Stretch:
 
     __name__ = "plan"
 
-    def __init__(self, whole: _Piece) -> None:
+    def __init__(self, whole: _Piece, feeds: Collection[Value]) -> None:
         self._whole, self._pieces = whole, [whole]
+        self._feeds = [position for position, value in enumerate(whole.inputs) if value in feeds]
 
     def __call__(self, *inputs: Any) -> list[Any]:
-        pieces, recurs = self._pieces, False
+        pieces = self._pieces
+        at_once = any(inputs[i].size >= LARGE_FEED for i in self._feeds) if self._feeds else False
         if len(pieces) == 1:
             try:
-                return self._whole.run(inputs)
+                return self._whole.run(inputs, at_once)
             except _Obstacle as obstacle:
-                pieces, recurs = self._whole.split(obstacle.position), True
-        return self._run_pieces(pieces, dict(zip(self._whole.inputs, inputs, strict=True)), recurs)
+                pieces, at_once = self._whole.split(obstacle.position), True
+        return self._run_pieces(pieces, dict(zip(self._whole.inputs, inputs, strict=True)), at_once)
 
-    def _run_pieces(self, pieces: list[_Piece], frame: dict[Value, Any], recurs: bool) -> list[Any]:
+    def _run_pieces(
+        self, pieces: list[_Piece], frame: dict[Value, Any], at_once: bool
+    ) -> list[Any]:
         done, waiting = [], pieces[::-1]
         while waiting:
             piece = waiting.pop()
             try:
-                outputs = piece.run(tuple(frame[value] for value in piece.inputs), recurs)
+                outputs = piece.run(tuple(frame[value] for value in piece.inputs), at_once)
             except _Obstacle as obstacle:
                 waiting += piece.split(obstacle.position)[::-1]
-                recurs = True
+                at_once = True
                 continue
             frame.update(zip(piece.outputs, outputs, strict=True))
             for value in piece.inputs:
@@ -185,18 +192,26 @@ def _groups(block: Block, differentiates: bool) -> Iterator[list[Call]]:
             yield group
 
 
-def with_plans(block: Block, constants: Constants | None = None, *, differentiates: bool) -> Block:
+def with_plans(
+    block: Block,
+    constants: Constants | None = None,
+    *,
+    differentiates: bool,
+    feeds: Collection[Value] = (),
+) -> Block:
     """A block that computes the same.
 
     Args:
         block: Stays as it is.
         constants: Small tensors that never change, which plans may therefore read.
         differentiates: False if the block runs only with gradients off.
+        feeds: The tensors whose size tells how much work a run is, unlike that of a weight.
     """
 
     def inner(leaf: Any) -> Any:
-        is_block = isinstance(leaf, Block)
-        return with_plans(leaf, constants, differentiates=differentiates) if is_block else leaf
+        if not isinstance(leaf, Block):
+            return leaf
+        return with_plans(leaf, constants, differentiates=differentiates, feeds=feeds)
 
     calls: list[Call] = []
     needed = set(values_in(block.results))
@@ -211,7 +226,7 @@ def with_plans(block: Block, constants: Constants | None = None, *, differentiat
             piece = _Piece(plain, needed & made, constants or {})
             call = dataclasses.replace(
                 call,
-                function=Stretch(piece),
+                function=Stretch(piece, feeds),
                 args=tuple(piece.inputs),
                 kwargs={},
                 results=piece.outputs,

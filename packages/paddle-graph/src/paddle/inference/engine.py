@@ -154,7 +154,8 @@ class Engine:
             for value, x in captures
             if x.size <= LARGEST_READABLE and x.is_cpu and value not in self.mutable
         }
-        return with_plans(self.graph.body, constants, differentiates=False)
+        body = self.graph.body
+        return with_plans(body, constants, differentiates=False, feeds=body.parameters)
 
     def new_state(self) -> dict[Value, Tensor]:
         """The captures for one predictor: the shared weights, and copies of what runs write to."""
