@@ -77,6 +77,12 @@ void check_state(RuleState state, size_t lists, const StepInputs& step) {
   for (const Tensors& list : state) check_count(list.size(), step);
 }
 
+// For the rules that keep some of their state current on the host.
+void check_unconditional(RuleState state, size_t lists, const StepInputs& step) {
+  PD_CHECK(!step.veto, "this rule takes no veto.");
+  check_state(state, lists, step);
+}
+
 // For the rules whose state is all elementwise.
 void apply_to_all(UpdateRule rule, const StepInputs& step, RuleState state, size_t lists,
                   std::span<const UpdateFactors> factors) {
@@ -151,7 +157,7 @@ void adam_step(const StepInputs& step, const AdamState& state, double beta1, dou
 
 void adamax_step(const StepInputs& step, RuleState state, double beta1, double beta2,
                  double epsilon) {
-  check_state(state, 3, step);
+  check_unconditional(state, 3, step);
   auto all = factors_of(step, {.beta1 = beta1, .beta2 = beta2, .epsilon = epsilon});
   for (size_t i = 0; i < all.size(); ++i) all[i].rate /= 1 - item<double>(state[2][i]);
   apply(UpdateRule::Adamax, step, {state[0], state[1]}, all);
@@ -161,7 +167,7 @@ void adamax_step(const StepInputs& step, RuleState state, double beta1, double b
 void nadam_step(const StepInputs& step, RuleState state, double beta1, double beta2, double epsilon,
                 double momentum_decay) {
   constexpr double kBase = 0.96;
-  check_state(state, 5, step);
+  check_unconditional(state, 5, step);
   auto all = factors_of(step, {.beta1 = beta1, .beta2 = beta2});
   const auto momentum_at = [&](double power) {
     return beta1 * (1 - 0.5 * std::pow(power, momentum_decay));
@@ -185,7 +191,7 @@ void nadam_step(const StepInputs& step, RuleState state, double beta1, double be
 
 void radam_step(const StepInputs& step, RuleState state, double beta1, double beta2,
                 double epsilon) {
-  check_state(state, 5, step);
+  check_unconditional(state, 5, step);
   auto all = factors_of(step, {.beta1 = beta1, .beta2 = beta2, .epsilon = epsilon});
   std::vector<Scalars> scalars;
   std::vector<bool> is_rectified;
@@ -221,7 +227,7 @@ void radam_step(const StepInputs& step, RuleState state, double beta1, double be
 void lamb_step(const StepInputs& step, RuleState state, double beta1, double beta2, double epsilon,
                bool always_adapt) {
   const GradMode off(false);
-  check_state(state, 4, step);
+  check_unconditional(state, 4, step);
   check_count(step.rates.size(), step);
   check_count(step.decays.size(), step);
   // Adam with a rate of -1 adds its direction to what it is given: here, the decay terms.

@@ -9,7 +9,8 @@ namespace pd {
 struct StepInputs {
   Tensors params, grads;
   std::vector<double> rates, decays;
-  // A 0-d bool that cancels a step of SGD, Momentum or Adam without the host having to read it.
+  // A 0-d bool that cancels the step without the host having to read it. Adamax, NAdam, RAdam and
+  // Lamb take none, since they work their factors out on the host.
   Tensor veto;
 };
 

@@ -12,11 +12,12 @@ void bind_rule(py::module_& m, const char* name,
   m.def(
       name,
       [rule](const std::vector<Tensors>& columns, const std::vector<double>& rates,
-             const std::vector<double>& decays, Settings... settings) {
+             const std::vector<double>& decays, Settings... settings, const MaybeTensor& veto) {
         PD_CHECK(columns.size() >= 2, "expected a list of parameters and one of gradients.");
-        rule({columns[0], columns[1], rates, decays}, RuleState(columns).subspan(2), settings...);
+        rule({columns[0], columns[1], rates, decays, veto}, RuleState(columns).subspan(2),
+             settings...);
       },
-      "columns"_a, "rates"_a, "decays"_a, names...);
+      "columns"_a, "rates"_a, "decays"_a, names..., "veto"_a = py::none());
 }
 
 }  // namespace

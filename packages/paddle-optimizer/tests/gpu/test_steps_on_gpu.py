@@ -12,8 +12,11 @@ from paddle import optimizer
 
 pytestmark = pytest.mark.gpu
 
-UNWAITING = [optimizer.SGD, optimizer.Momentum, optimizer.Adam, optimizer.AdamW]
-OTHERS = [optimizer.Adamax, optimizer.Lamb, optimizer.NAdam, optimizer.RAdam, optimizer.RMSProp]
+UNWAITING = [
+    *(optimizer.SGD, optimizer.Momentum, optimizer.Adam, optimizer.AdamW),
+    *(optimizer.Adadelta, optimizer.Adagrad, optimizer.RMSProp, optimizer.Rprop),
+]
+OTHERS = [optimizer.Adamax, optimizer.ASGD, optimizer.Lamb, optimizer.NAdam, optimizer.RAdam]
 
 
 def make(kind, device):

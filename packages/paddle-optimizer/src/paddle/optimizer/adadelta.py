@@ -51,6 +51,9 @@ class Adadelta(Optimizer):
     def _slots(self) -> list[Slot]:
         return [Slot("_avg_squared_grad"), Slot("_avg_squared_update")]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Adadelta
+
     def _update(self, batch: Batch) -> None:
         rho, epsilon = self._options("rho", "epsilon")
-        _C.adadelta_step(batch.columns, batch.rates, batch.decays, rho, epsilon)
+        _C.adadelta_step(batch.columns, batch.rates, batch.decays, rho, epsilon, self._veto)

@@ -52,5 +52,10 @@ class Adagrad(Optimizer):
         start = self._group.get("initial_accumulator_value", self.initial_accumulator_value)
         return [Slot("moment", start)]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Adagrad
+
     def _update(self, batch: Batch) -> None:
-        _C.adagrad_step(batch.columns, batch.rates, batch.decays, self._option("epsilon"))
+        _C.adagrad_step(
+            batch.columns, batch.rates, batch.decays, self._option("epsilon"), self._veto
+        )

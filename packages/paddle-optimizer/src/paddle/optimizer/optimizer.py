@@ -75,8 +75,9 @@ class Optimizer(Accumulators):
     """
 
     _fuses_decay = True
-    _veto: Tensor | None = None  # For `_update` to pass on, during `_step_unless`.
     """Whether `_update` takes L2 decay as a coefficient, which saves a pass over the gradient."""
+    _veto: Tensor | None = None
+    """For `_update` to pass on, during `_step_unless`."""
 
     def __init__(
         self,

@@ -55,6 +55,9 @@ class RMSProp(Optimizer):
     def _slots(self) -> list[Slot]:
         return [Slot("momentum"), Slot("mean_square"), Slot("mean_grad")]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is RMSProp
+
     def _update(self, batch: Batch) -> None:
         rho, epsilon, momentum = self._options("rho", "epsilon", "momentum")
         _C.rmsprop_step(
@@ -65,4 +68,5 @@ class RMSProp(Optimizer):
             epsilon,
             momentum,
             bool(self._option("centered")),
+            self._veto,
         )

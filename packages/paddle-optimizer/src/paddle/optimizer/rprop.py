@@ -59,7 +59,15 @@ class Rprop(Optimizer):
     def _slots(self) -> list[Slot]:
         return [Slot("prevs"), Slot("learning_rates", self._initial_learning_rate)]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Rprop
+
     def _update(self, batch: Batch) -> None:
         _C.rprop_step(
-            batch.columns, batch.rates, batch.decays, *self._etas, *self._learning_rate_range
+            batch.columns,
+            batch.rates,
+            batch.decays,
+            *self._etas,
+            *self._learning_rate_range,
+            self._veto,
         )
