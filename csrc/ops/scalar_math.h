@@ -57,7 +57,7 @@ PD_INLINE auto real(auto x) { return x; }
 PD_INLINE auto imag(auto x) { return decltype(x)(0); }
 PD_INLINE auto conj(auto x) { return x; }
 
-// Only the host computes with complex numbers.
+// The host's complex numbers. A GPU has its own, with fewer functions.
 #ifndef __CUDACC_RTC__
 using Complex = __complex__ double;
 

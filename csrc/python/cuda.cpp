@@ -1,4 +1,5 @@
 #include "backend/cuda/compiler.h"
+#include "backend/cuda/cufft.h"
 #include "backend/cuda/transfer.h"
 #include "ops/copy.h"
 #include "python/bindings.h"
@@ -20,9 +21,11 @@ void bind_devices(py::module_& m) {
   m.def(
       "cuda_configure",
       [](const py::bytes& driver, const py::bytes& nvrtc, const py::bytes& blas,
-         const py::bytes& dnn, const py::bytes& cache,
-         Path arch) { cuda::installation = {driver, nvrtc, blas, dnn, cache, arch}; },
-      "driver"_a, "nvrtc"_a, "blas"_a, "dnn"_a, "cache"_a, "arch"_a);
+         const py::bytes& dnn, const py::bytes& solver, const py::bytes& fourier,
+         const py::bytes& cache, Path arch) {
+        cuda::installation = {driver, nvrtc, blas, dnn, solver, fourier, cache, arch};
+      },
+      "driver"_a, "nvrtc"_a, "blas"_a, "dnn"_a, "solver"_a, "fourier"_a, "cache"_a, "arch"_a);
   m.def(
       "cuda_set_options",
       [](bool matmul_tf32, bool conv_tf32, bool conv_search, bool conv_deterministic,
@@ -97,6 +100,13 @@ PD_BINDINGS(m) {
   bind_devices(m);
   bind_streams(m);
   bind_memory(m);
+  m.def(
+      "cuda_fft",
+      [](const Tensor& x, int64_t length, DType dtype, bool is_inverse, double scale) {
+        const Tensor result = cuda::transform_by_cufft(x, length, dtype, is_inverse, scale);
+        return result ? std::optional(result) : std::nullopt;
+      },
+      "x"_a, "length"_a, "dtype"_a, "is_inverse"_a, "scale"_a);
   m.def("cuda_host_kernels", cuda::host_kernel_counts);
   m.def(
       "cuda_loaded_kernels",

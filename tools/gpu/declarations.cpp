@@ -3,17 +3,14 @@
 // First, since their headers define some of the same names as macros.
 // clang-format off
 #include "backend/cuda/declarations.h"
+#include "simulator/blas_types.h"
 // clang-format on
-
-// cuBLAS only mentions the 16-bit types, whose headers need a further wheel.
-#define __CUDA_FP16_H__
-#define __CUDA_BF16_H__
-struct __half;
-struct __nv_bfloat16;
 
 #include <cublasLt.h>
 #include <cuda.h>
 #include <cudnn.h>
+#include <cufftXt.h>
+#include <cusolverDn.h>
 #include <nvrtc.h>
 
 #include <type_traits>
@@ -59,6 +56,8 @@ PD_DRIVER_FUNCTIONS(CHECK_FUNCTION)
 PD_NVRTC_FUNCTIONS(CHECK_FUNCTION)
 PD_BLAS_FUNCTIONS(CHECK_FUNCTION)
 PD_DNN_FUNCTIONS(CHECK_FUNCTION)
+PD_SOLVER_FUNCTIONS(CHECK_FUNCTION)
+PD_FOURIER_FUNCTIONS(CHECK_FUNCTION)
 
 #define CHECK_CONSTANT(name, value) static_assert(name == value);
 PD_CUDA_CONSTANTS(CHECK_CONSTANT)

@@ -1,10 +1,11 @@
 """Runs a command with a simulated GPU: `python -m gpu.simulate COMMAND...`.
 
 NVIDIA's real compiler turns the kernels into PTX. The library built from `simulator/` interprets
-that on the CPU, and stands in for the driver, cuBLASLt, cuDNN and NCCL. It reads these variables:
+that on the CPU, and stands in for the driver and for NVIDIA's other libraries. It reads:
 
     GPU_SIMULATOR_MEMORY   the bytes of memory of each of its two devices
-    GPU_SIMULATOR_REFUSE   1 makes cuBLASLt and cuDNN offer no algorithm
+    GPU_SIMULATOR_REFUSE   1 makes cuBLASLt, cuDNN and cuFFT offer no algorithm
+    GPU_SIMULATOR_LAPACK   the OpenBLAS that does cuSOLVER's work; this module sets it
 """
 
 import fcntl
@@ -17,6 +18,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from paddle._openblas import library_path
+
 SOURCES = Path(__file__).resolve().parent / "simulator"
 BUILD = SOURCES.parents[2] / "build"
 WHEELS = BUILD / "nvidia"
@@ -24,13 +27,23 @@ CUDA = WHEELS / "nvidia" / "cu13"
 CUDNN = WHEELS / "nvidia" / "cudnn"
 NCCL = WHEELS / "nvidia" / "nccl"
 LIBRARY = BUILD / "gpu-simulator" / "libcuda.so.1"
-ALIASES = ("libcublasLt.so.13", "libcudnn.so.9", "libnccl.so.2")
+ALIASES = (
+    "libcublasLt.so.13",
+    "libcudnn.so.9",
+    "libcufft.so.12",
+    "libcusolver.so.12",
+    "libnccl.so.2",
+)
 PINS = {
     "nvidia-cuda-nvrtc": "13.0.88",
     "nvidia-cuda-runtime": "13.0.96",
     "nvidia-cuda-crt": "13.0.88",
     "nvidia-cublas": "13.1.1.3",
     "nvidia-cudnn-cu13": "9.24.0.43",
+    "nvidia-cufft": "12.0.0.61",
+    "nvidia-cusolver": "12.0.4.66",
+    "nvidia-cusparse": "12.6.3.3",  # cuSOLVER cannot be loaded without this and the next.
+    "nvidia-nvjitlink": "13.0.88",
     "nvidia-nccl-cu13": "2.30.7",
 }
 FLAGS = (
@@ -40,7 +53,7 @@ FLAGS = (
     *("-ffp-contract=off", "-frounding-math", "-fno-math-errno"),
 )
 # These only check arguments or parse text; not optimising them shortens the build.
-UNOPTIMISED = {"api", "cudnn", "driver", "module", "nccl", "stream"}
+UNOPTIMISED = {"api", "cudnn", "cusolver", "driver", "module", "nccl", "stream"}
 
 
 def unpack_wheels() -> None:
@@ -103,6 +116,7 @@ def prepare() -> dict[str, str]:
         build_simulator()
     return {
         "PADDLE_CUDA_LIBRARY_PATH": f"{LIBRARY.parent}{os.pathsep}{CUDA / 'lib'}",
+        "GPU_SIMULATOR_LAPACK": os.fsdecode(library_path()),
         "PADDLE_CUDA_ARCH": "compute_90",
         "PADDLE_CUDA_CACHE": str(BUILD / "gpu-kernels"),
     }

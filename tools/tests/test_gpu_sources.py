@@ -17,11 +17,16 @@ pytestmark = [
 
 CSRC = Path(__file__).parents[2] / "csrc"
 FUNCTORS = re.findall(r"^PD_\w+ARY\((\w+), ([^,]+),", (CSRC / "ops/functors.def").read_text(), re.M)
+COMPLEX = re.findall(
+    r"\w+",
+    re.search(r"kArithmetic\[] = {(.*?)}", (CSRC / "backend/cuda/map.cpp").read_text(), re.S)[1],
+)
 
 
-def chain_of_all(element, traits):
+def chain_of_all(element, traits, among=None):
     """One kernel in which each functor for `element` reads the result of the one before."""
     names = [name for name, domain in FUNCTORS if re.search(traits, domain)]
+    names = [name for name in names if among is None or name in among]
     links = ",".join(f"Link<Functor::{name},{i},0,{i}>" for i, name in enumerate(names))
     return f"map<{element},{element},1,true,Chain<{links}>,Source<0,{element},Access::Streaming>>"
 
@@ -42,6 +47,7 @@ INSTANCES = {
     "map": [
         chain_of_all("float", "kFloat|kReal|kAnalytic|kNumbers|kOrdered|kAny"),
         chain_of_all("int64_t", "kInteger|kNumbers|kOrdered|kAny"),
+        chain_of_all("Complex<double>", "kAny|kNumbers|kAnalytic", COMPLEX),
         "map<Complex<float>,Float8E4M3,2,false,Chain<>,Source<0,Float8E4M3,Access::Number>>",
     ],
     "matmul": ["matmul<int64_t>"],
@@ -97,18 +103,19 @@ def test_declarations_match_the_headers():
     [
         (simulate.CUDA / "lib/libcublasLt.so.13", "cublasLt"),
         (simulate.CUDNN / "lib/libcudnn.so.9", "cudnn"),
+        (simulate.CUDA / "lib/libcufft.so.12", "cufft"),
+        (simulate.CUDA / "lib/libcusolver.so.12", "(?:cusolver|cublas(?!Lt))"),
     ],
 )
 def test_the_real_libraries_export_what_we_look_up(path, prefix):
     text = "".join(
         (CSRC / "backend/cuda" / name).read_text() for name in ("declarations.h", "libraries.cpp")
     )
-    names = {
-        name.replace("##pass##", each).replace("##pass", each)
-        for name in re.findall(rf'(?:X\(|")({prefix}[\w#]+)', text)
-        for each in ("Forward", "BackwardData", "BackwardFilter")
-    }
+    names = set(re.findall(rf'(?:X\(|")({prefix}[\w#]+)', text))
+    passes = ("Forward", "BackwardData", "BackwardFilter")
+    for blank, choices in (("##pass(##)?", passes), ("##P##", "SD")):
+        names = {re.sub(blank, each, name) for name in names for each in choices}
     # In a process of its own, since this one may hold the simulator under the same names.
     look_up = "import ctypes, sys; [ctypes.CDLL(sys.argv[1])[name] for name in sys.argv[2:]]"
-    assert len(names) > 10
+    assert len(names) > (6 if prefix == "cufft" else 10)
     subprocess.run([sys.executable, "-c", look_up, path, *names], check=True)

@@ -40,10 +40,17 @@ struct DnnCandidate {
   X(CUDA_R_32F, 0) \
   X(CUDA_R_64F, 1) \
   X(CUDA_R_16F, 2) \
+  X(CUDA_C_32F, 4) \
+  X(CUDA_C_64F, 5) \
   X(CUDA_R_16BF, 14) \
   X(CUBLAS_COMPUTE_32F, 68) \
   X(CUBLAS_COMPUTE_64F, 70) \
   X(CUBLAS_COMPUTE_32F_FAST_TF32, 77) \
+  X(CUBLAS_DIAG_NON_UNIT, 0) \
+  X(CUBLAS_DIAG_UNIT, 1) \
+  X(CUBLAS_FILL_MODE_LOWER, 0) \
+  X(CUBLAS_FILL_MODE_UPPER, 1) \
+  X(CUBLAS_SIDE_RIGHT, 1) \
   X(CUBLAS_OP_N, 0) \
   X(CUBLAS_OP_T, 1) \
   X(CUBLASLT_EPILOGUE_BIAS, 4) \
@@ -68,7 +75,11 @@ struct DnnCandidate {
   X(CUDNN_FMA_MATH, 3) \
   X(CUDNN_DETERMINISTIC, 1) \
   X(CUDNN_STATUS_NOT_SUPPORTED, 3000) \
-  X(CUDNN_TENSOR_NHWC, 1)
+  X(CUDNN_TENSOR_NHWC, 1) \
+  X(CUFFT_FORWARD, -1) \
+  X(CUFFT_INVERSE, 1) \
+  X(CUSOLVER_EIG_MODE_NOVECTOR, 0) \
+  X(CUSOLVER_EIG_MODE_VECTOR, 1)
 
 // Each is X(name, parameters...), and returns a status that is zero on success.
 #define PD_DRIVER_FUNCTIONS(X) \
@@ -165,6 +176,43 @@ struct DnnCandidate {
   PD_DNN_PASS(X, Forward) \
   PD_DNN_PASS(X, BackwardData) \
   PD_DNN_PASS(X, BackwardFilter)
+
+// P is S for float32, or D for float64.
+#define PD_SOLVER_PRECISION(X, P) \
+  X(cusolverDn##P##potrf_bufferSize, Handle, int, int, void*, int, int*) \
+  X(cusolverDn##P##potrf, Handle, int, int, void*, int, void*, int, int*) \
+  X(cusolverDn##P##getrf_bufferSize, Handle, int, int, void*, int, int*) \
+  X(cusolverDn##P##getrf, Handle, int, int, void*, int, void*, int*, int*) \
+  X(cusolverDn##P##geqrf_bufferSize, Handle, int, int, void*, int, int*) \
+  X(cusolverDn##P##geqrf, Handle, int, int, void*, int, void*, void*, int, int*) \
+  X(cusolverDn##P##orgqr_bufferSize, Handle, int, int, int, const void*, int, const void*, int*) \
+  X(cusolverDn##P##orgqr, Handle, int, int, int, void*, int, const void*, void*, int, int*) \
+  X(cusolverDn##P##gesvd_bufferSize, Handle, int, int, int*) \
+  X(cusolverDn##P##gesvd, Handle, signed char, signed char, int, int, void*, int, void*, void*, \
+    int, void*, int, void*, int, void*, int*) \
+  X(cusolverDn##P##syevd_bufferSize, Handle, int, int, int, const void*, int, const void*, int*) \
+  X(cusolverDn##P##syevd, Handle, int, int, int, void*, int, void*, void*, int, int*) \
+  X(cublas##P##trsm_v2, Handle, int, int, int, int, int, int, const void*, const void*, int, \
+    void*, int)
+
+// cuSOLVER links to cuBLAS, so looking in the one finds the functions of both.
+#define PD_SOLVER_FUNCTIONS(X) \
+  X(cusolverDnCreate, Handle*) \
+  X(cusolverDnSetStream, Handle, Handle) \
+  X(cublasCreate_v2, Handle*) \
+  X(cublasSetStream_v2, Handle, Handle) \
+  PD_SOLVER_PRECISION(X, S) \
+  PD_SOLVER_PRECISION(X, D)
+
+#define PD_FOURIER_FUNCTIONS(X) \
+  X(cufftCreate, int*) \
+  X(cufftDestroy, int) \
+  X(cufftSetAutoAllocation, int, int) \
+  X(cufftSetStream, int, Handle) \
+  X(cufftSetWorkArea, int, void*) \
+  X(cufftXtMakePlanMany, int, int, long long*, long long*, long long, long long, int, long long*, \
+    long long, long long, int, long long, size_t*, int) \
+  X(cufftXtExec, int, void*, void*, int)
 // clang-format on
 
 #define PD_CONSTANT(name, value) inline constexpr int name = value;

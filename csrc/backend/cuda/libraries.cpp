@@ -41,7 +41,7 @@ const char* explain_driver(int status) {
 }  // namespace
 
 void Symbol::refuse(int status) const {
-  const char* reason = explain(status);
+  const char* reason = explain ? explain(status) : nullptr;
   PD_FAIL(PreconditionNotMet, name, " failed with error ", status, ": ",
           reason ? reason : "unknown", ".");
 }
@@ -62,6 +62,24 @@ PD_LOADER(Nvrtc, nvrtc, "NVRTC", PD_NVRTC_FUNCTIONS, library.explainer("nvrtcGet
 PD_LOADER(Blas, blas, "cuBLASLt", PD_BLAS_FUNCTIONS, library.explainer("cublasLtGetStatusString"))
 PD_LOADER(Dnn, dnn, "cuDNN", PD_DNN_FUNCTIONS, library.explainer("cudnnGetErrorString"))
 
+#define PD_OPTIONAL_LOADER(Table, path, title, functions) \
+  const Table* path() {                                   \
+    static const Table* const table = []() -> Table* {    \
+      try {                                               \
+        const Library library(title, installation.path);  \
+        const Library::Explain explain = nullptr;         \
+        return new Table{functions(PD_FIND)};             \
+      } catch (const Error&) {                            \
+        return nullptr;                                   \
+      }                                                   \
+    }();                                                  \
+    return table;                                         \
+  }
+
+PD_OPTIONAL_LOADER(Solver, solver, "cuSOLVER", PD_SOLVER_FUNCTIONS)
+PD_OPTIONAL_LOADER(Fourier, fourier, "cuFFT", PD_FOURIER_FUNCTIONS)
+
+#undef PD_OPTIONAL_LOADER
 #undef PD_FIND
 #undef PD_LOADER
 

@@ -11,7 +11,7 @@ namespace pd::cuda {
 
 // Where things are. `paddle` finds that out, before the first use of a GPU.
 struct Installation {
-  std::string driver, nvrtc, blas, dnn;
+  std::string driver, nvrtc, blas, dnn, solver, fourier;
   std::string cache;  // The folder for compiled kernels, if any.
   std::string arch;   // For NVRTC, in place of the device's own.
 };
@@ -49,6 +49,8 @@ struct Driver { PD_DRIVER_FUNCTIONS(PD_MEMBER) };
 struct Nvrtc { PD_NVRTC_FUNCTIONS(PD_MEMBER) };
 struct Blas { PD_BLAS_FUNCTIONS(PD_MEMBER) };
 struct Dnn { PD_DNN_FUNCTIONS(PD_MEMBER) };
+struct Solver { PD_SOLVER_FUNCTIONS(PD_MEMBER) };
+struct Fourier { PD_FOURIER_FUNCTIONS(PD_MEMBER) };
 // clang-format on
 #undef PD_MEMBER
 
@@ -56,6 +58,9 @@ const Driver& driver();
 const Nvrtc& nvrtc();
 const Blas& blas();
 const Dnn& dnn();
+// Null if the library cannot be loaded. The host then does its work.
+const Solver* solver();
+const Fourier* fourier();
 
 // As in 13000 for 13.0; cuDNN counts 9.24 as 92400.
 int driver_version();

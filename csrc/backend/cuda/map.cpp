@@ -152,10 +152,19 @@ bool can_run_in_place(TensorSpan operands, const Tensor& result) {
          });
 }
 
+// Those whose formulas need only what device/complex.h has.
+bool takes_complex(Functor functor) {
+  using enum Functor;
+  constexpr Functor kArithmetic[] = {
+      negative, abs,    square,       reciprocal, conj,  real,      imag,  angle, add,     subtract,
+      multiply, divide, multiply_add, where,      equal, not_equal, isnan, isinf, isfinite};
+  return std::ranges::count(kArithmetic, functor) > 0;
+}
+
 void map(Functor functor, DType dtype, TensorSpan operands, const Tensor& result) {
-  if (is_complex(dtype) || !can_run_in_place(operands, result)) {
-    return gpu::run_on_copies(*kernels::map.keep(functor, dtype, operands, result),
-                              !is_complex(dtype));
+  const bool has_kernel = !is_complex(dtype) || takes_complex(functor);
+  if (!has_kernel || !can_run_in_place(operands, result)) {
+    return gpu::run_on_copies(*kernels::map.keep(functor, dtype, operands, result), has_kernel);
   }
   if ((kFunctors[static_cast<int>(functor)].traits & kNonzeroDivisor) && !is_float(dtype)) {
     check_divisor(operands[1]);
@@ -184,6 +193,20 @@ Tensor dense_copy(const Tensor& x, Layout layout) {
   Tensor result = Tensor::empty(x.shape(), x.dtype(), x.device(), layout);
   copy_within(x, result);
   return result;
+}
+
+Tensor host_number(double value) {
+  Tensor number = Tensor::empty({}, DType::Float64);
+  *number.data<double>() = value;
+  return number;
+}
+
+Tensor parts_of(const Tensor& complex) {
+  Dims strides = complex.strides();
+  for (int64_t& stride : strides) stride *= 2;
+  return {complex.storage(),
+          {join(complex.shape(), {2}), join(strides, {1}), 2 * complex.offset()},
+          real_dtype(complex.dtype())};
 }
 
 void finish(const Tensor& x, const Tensor& bias, const Epilogue& epilogue, int64_t channels,

@@ -16,6 +16,12 @@ inline void copy_within(const Tensor& source, const Tensor& result) {
 
 Tensor dense_copy(const Tensor& x, Layout layout = Layout::RowMajor);
 
+// An operand that travels among a launch's arguments.
+Tensor host_number(double value);
+
+// The real and the imaginary part of each element, along one more axis.
+Tensor parts_of(const Tensor& complex);
+
 // Adds the optional bias and applies the epilogue. x and the result, which may be one tensor, are
 // dense with their channels adjacent.
 void finish(const Tensor& x, const Tensor& bias, const Epilogue& epilogue, int64_t channels,

@@ -16,6 +16,9 @@ bool reads_packs(const ReduceArguments& a, DType dtype, int width) {
 
 void reduce(Reduction reduction, const Tensor& x, const Dims& axes, const Tensor& result) {
   if (is_complex(x.dtype())) {
+    if (reduction == Reduction::Sum || reduction == Reduction::Mean) {
+      return reduce(reduction, parts_of(x), axes, parts_of(result));
+    }
     return gpu::run_on_copies(*kernels::reduce.keep(reduction, x, axes, result), false);
   }
   if (result.numel() == 0) return;

@@ -84,14 +84,6 @@ struct HostKernels {
 
 HostKernels& host_kernels = *new HostKernels;
 
-void note_host_kernel(const char* name) {
-  const std::lock_guard lock(host_kernels.mutex);
-  ++host_kernels.counts[name];
-  if (!options.log_host) return;
-  std::fprintf(stderr, "paddle: %s%sthe kernel %s runs on the host.\n",
-               current_call ? current_call : "", current_call ? ": " : "", name);
-}
-
 struct PendingUploads {
   std::mutex mutex;
   std::deque<std::pair<Event, std::shared_ptr<Storage>>> sources;
@@ -124,6 +116,14 @@ Tensor upload_pinned(const Tensor& x, Device device) {
   sources.emplace_back(done, x.storage());
   while (!sources.empty() && sources.front().first.query()) sources.pop_front();
   return result;
+}
+
+void note_host_kernel(const char* name) {
+  const std::lock_guard lock(host_kernels.mutex);
+  ++host_kernels.counts[name];
+  if (!options.log_host) return;
+  std::fprintf(stderr, "paddle: %s%sthe kernel %s runs on the host.\n",
+               current_call ? current_call : "", current_call ? ": " : "", name);
 }
 
 std::map<std::string, int64_t> host_kernel_counts() {

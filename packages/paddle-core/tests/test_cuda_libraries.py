@@ -45,6 +45,13 @@ def test_the_variable_comes_before_the_wheels_and_those_before_the_system(instal
     assert libraries.find([NVRTC, BLAS, DNN], 13) == [*expected, "libcudnn.so.9"]
 
 
+def test_an_optional_library_has_the_version_of_the_others(install):
+    newer, older = install("wheels/cu13/lib/libcufft.so.12", "wheels/cufft/lib/libcufft.so.11")
+    assert libraries.find_beside("libnvrtc.so.13", libraries.FOURIER) == newer
+    assert libraries.find_beside("libnvrtc.so.12", libraries.FOURIER) == older
+    assert libraries.find_beside("libnvrtc.so.13", libraries.SOLVER) == "libcusolver.so.12"
+
+
 def test_versions_are_not_mixed(install):
     install("wheels/cu13/lib/libnvrtc.so.13")
     older = install("wheels/cuda_nvrtc/lib/libnvrtc.so.12", "wheels/cublas/lib/libcublasLt.so.12")

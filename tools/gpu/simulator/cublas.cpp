@@ -1,11 +1,7 @@
 // cuBLASLt: D = alpha op(A) op(B) + beta C + bias, on column-major matrices.
 
-// cuBLAS only mentions the 16-bit types, whose headers need a further wheel. These are their
-// guards.
-#define __CUDA_FP16_H__
-#define __CUDA_BF16_H__
-struct __half;
-struct __nv_bfloat16;
+#include "blas_types.h"
+// It must follow.
 #include <cublasLt.h>
 
 #include <algorithm>

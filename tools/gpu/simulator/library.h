@@ -1,4 +1,4 @@
-// What the doubles of cuBLASLt and cuDNN share.
+// What the doubles of NVIDIA's libraries share.
 #pragma once
 
 #include <cstdint>

@@ -20,11 +20,17 @@ class Library(NamedTuple):
     title: str
     file: str
     folders: tuple[str, ...]
+    lag: int = 0
+
+    def for_cuda(self, major: int) -> tuple[str, list[str]]:
+        """Its file and its folders."""
 
 NVRTC = Library("NVRTC", "libnvrtc.so.{}", ("cu{}", "cuda_nvrtc"))
 BLAS = Library("cuBLASLt", "libcublasLt.so.{}", ("cu{}", "cublas"))
 DNN = Library("cuDNN", "libcudnn.so.9", ("cudnn",))
 NCCL = Library("NCCL", "libnccl.so.2", ("nccl",))
+SOLVER = Library("cuSOLVER", "libcusolver.so.{}", ("cu{}", "cusolver"), lag=1)
+FOURIER = Library("cuFFT", "libcufft.so.{}", ("cu{}", "cufft"), lag=1)
 _DRIVER = "libcuda.so.1"
 _INSTALL = {
     13: 'pip install "paddle-core[cuda]"',
@@ -32,6 +38,7 @@ _INSTALL = {
 }
 
 def _folders(in_wheels: list[str]) -> Iterator[str]: ...
+def _in_folders(file: str, in_wheels: list[str]) -> str | None: ...
 def _locate(file: str, in_wheels: list[str]) -> str:
     """What to give `dlopen`. Raises `OSError` if the system's loader is asked, and fails."""
 
@@ -40,6 +47,9 @@ def find_driver() -> tuple[str, int]:
 
 def find(libraries: list[Library], major: int) -> list[str]:
     """The libraries for one version of CUDA: `major`, or else an older one that is complete."""
+
+def find_beside(nvrtc: str, library: Library) -> str:
+    """What to give `dlopen` for an optional library of NVRTC's version. Nothing is loaded yet."""
 
 def preload_builtins(nvrtc: str) -> None:
     """NVRTC asks the system's loader for its other half, which does not look in a wheel."""

@@ -3,6 +3,7 @@
 
 #define PD_ISA cuda
 
+#include "backend/cuda/device/complex.h"
 #include "core/small_float.h"
 #include "ops/scalar_math.h"
 
@@ -33,19 +34,13 @@ struct BFloat16 {
 };
 #endif
 
-// Complex numbers are only moved and converted here.
-template <class Part>
-struct Complex {
-  Part real, imag;
-};
-
 template <class A, class B>
 inline constexpr bool kAreSame = false;
 template <class A>
 inline constexpr bool kAreSame<A, A> = true;
 
 template <class T>
-concept IsComplex = requires(T x) { x.imag; };
+concept IsComplex = requires(T x) { x.im; };
 
 template <class T>
 concept IsNarrowFloat = requires(T x) { x.operator float(); };
@@ -68,11 +63,11 @@ To convert(From value) {
   if constexpr (kAreSame<To, From>) {
     return value;
   } else if constexpr (IsComplex<From> && IsComplex<To>) {
-    return {decltype(To::real)(value.real), decltype(To::imag)(value.imag)};
+    return {decltype(To::re)(value.re), decltype(To::im)(value.im)};
   } else if constexpr (IsComplex<To>) {
-    return {convert<decltype(To::real)>(value), 0};
+    return {convert<decltype(To::re)>(value), 0};
   } else if constexpr (IsComplex<From>) {
-    return convert<To>(kAreSame<To, bool> && value.real == 0 ? value.imag : value.real);
+    return convert<To>(kAreSame<To, bool> && value.re == 0 ? value.im : value.re);
   } else if constexpr (kAreSame<To, bool>) {
     return Wide<From>(value) != 0;
   } else if constexpr (math::Integer<Wide<To>> && !math::Integer<Wide<From>> && sizeof(To) < 4) {

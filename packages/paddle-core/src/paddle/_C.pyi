@@ -5268,12 +5268,14 @@ def adadelta_step(
     decays: collections.abc.Sequence[paddle._typing.FloatLike],
     rho: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def adagrad_step(
     columns: collections.abc.Sequence[collections.abc.Sequence[paddle.Tensor]],
     rates: collections.abc.Sequence[paddle._typing.FloatLike],
     decays: collections.abc.Sequence[paddle._typing.FloatLike],
     epsilon: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def adam_step(
     params: collections.abc.Sequence[paddle.Tensor],
@@ -5298,6 +5300,7 @@ def adamax_step(
     beta1: paddle._typing.FloatLike,
     beta2: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def add(x: paddle._typing.Operand, y: paddle._typing.Operand) -> paddle.Tensor: ...
 def add_hook(x: paddle.Tensor, hook: typing.Any) -> HookHandle: ...
@@ -5345,6 +5348,7 @@ def asgd_step(
     columns: collections.abc.Sequence[collections.abc.Sequence[paddle.Tensor]],
     rates: collections.abc.Sequence[paddle._typing.FloatLike],
     decays: collections.abc.Sequence[paddle._typing.FloatLike],
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def asin(x: paddle._typing.Operand) -> paddle.Tensor: ...
 def asinh(x: paddle._typing.Operand) -> paddle.Tensor: ...
@@ -5461,10 +5465,24 @@ def cube(x: paddle._typing.Operand) -> paddle.Tensor: ...
 def cuda_address(x: paddle.Tensor) -> int: ...
 def cuda_compile(header: str, function: str, arch: str) -> bytes: ...
 def cuda_configure(
-    driver: bytes, nvrtc: bytes, blas: bytes, dnn: bytes, cache: bytes, arch: str
+    driver: bytes,
+    nvrtc: bytes,
+    blas: bytes,
+    dnn: bytes,
+    solver: bytes,
+    fourier: bytes,
+    cache: bytes,
+    arch: str,
 ) -> None: ...
 def cuda_current_stream(device: str) -> CudaStream: ...
 def cuda_device_count() -> int: ...
+def cuda_fft(
+    x: paddle.Tensor,
+    length: paddle._typing.IntLike,
+    dtype: paddle._typing.DTypeLike,
+    is_inverse: bool,
+    scale: paddle._typing.FloatLike,
+) -> paddle.Tensor | None: ...
 def cuda_host_kernels() -> dict[str, int]: ...
 def cuda_is_pinned(x: paddle.Tensor) -> bool: ...
 def cuda_loaded_kernels(device: str) -> list[tuple[str, str]]: ...
@@ -5614,6 +5632,7 @@ def lamb_step(
     beta2: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
     always_adapt: bool,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def layer_norm(
     x: paddle.Tensor,
@@ -5708,6 +5727,7 @@ def nadam_step(
     beta2: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
     momentum_decay: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def needs_grad(values: typing.Any) -> bool: ...
 def negative(x: paddle._typing.Operand) -> paddle.Tensor: ...
@@ -5777,6 +5797,7 @@ def radam_step(
     beta1: paddle._typing.FloatLike,
     beta2: paddle._typing.FloatLike,
     epsilon: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def randint(
     shape: paddle._typing.ShapeLike,
@@ -5823,6 +5844,7 @@ def rmsprop_step(
     epsilon: paddle._typing.FloatLike,
     momentum: paddle._typing.FloatLike,
     centered: bool,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def rnnt_loss(
     logs: paddle.Tensor,
@@ -5859,6 +5881,7 @@ def rprop_step(
     grow: paddle._typing.FloatLike,
     low: paddle._typing.FloatLike,
     high: paddle._typing.FloatLike,
+    veto: paddle.Tensor | None = None,
 ) -> None: ...
 def rsqrt(x: paddle._typing.Operand) -> paddle.Tensor: ...
 def running_argmax(x: paddle.Tensor, axis: paddle._typing.IntLike) -> paddle.Tensor: ...

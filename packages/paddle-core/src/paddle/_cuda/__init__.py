@@ -34,6 +34,8 @@ def _configure() -> None:
         os.fsencode(nvrtc),
         os.fsencode(blas),
         os.fsencode(dnn),
+        os.fsencode(libraries.find_beside(nvrtc, libraries.SOLVER)),
+        os.fsencode(libraries.find_beside(nvrtc, libraries.FOURIER)),
         os.fsencode(_cache_folder()),
         os.environ.get("PADDLE_CUDA_ARCH", ""),
     )

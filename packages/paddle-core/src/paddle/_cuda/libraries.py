@@ -24,17 +24,26 @@ class Library(NamedTuple):
     file: str
     folders: tuple[str, ...]
     """Where NVIDIA's wheels keep it, under the package `nvidia`."""
+    lag: int = 0
+    """How far the version in the file's name is behind that of CUDA."""
+
+    def for_cuda(self, major: int) -> tuple[str, list[str]]:
+        """Its file and its folders."""
+        return self.file.format(major - self.lag), [name.format(major) for name in self.folders]
 
 
 NVRTC = Library("NVRTC", "libnvrtc.so.{}", ("cu{}", "cuda_nvrtc"))
 BLAS = Library("cuBLASLt", "libcublasLt.so.{}", ("cu{}", "cublas"))
 DNN = Library("cuDNN", "libcudnn.so.9", ("cudnn",))
 NCCL = Library("NCCL", "libnccl.so.2", ("nccl",))
+SOLVER = Library("cuSOLVER", "libcusolver.so.{}", ("cu{}", "cusolver"), lag=1)
+FOURIER = Library("cuFFT", "libcufft.so.{}", ("cu{}", "cufft"), lag=1)
 
 _DRIVER = "libcuda.so.1"
 _INSTALL = {
     13: 'pip install "paddle-core[cuda]"',
-    12: "pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12 nvidia-cudnn-cu12 nvidia-nccl-cu12",
+    12: "pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12 nvidia-cudnn-cu12 "
+    "nvidia-cusolver-cu12 nvidia-cufft-cu12 nvidia-nccl-cu12",
 }
 
 
@@ -45,13 +54,16 @@ def _folders(in_wheels: list[str]) -> Iterator[str]:
         yield from (os.path.join(root, folder, "lib") for folder in in_wheels)
 
 
+def _in_folders(file: str, in_wheels: list[str]) -> str | None:
+    paths = (os.path.join(folder, file) for folder in _folders(in_wheels))
+    return next(map(os.path.abspath, filter(os.path.isfile, paths)), None)
+
+
 def _locate(file: str, in_wheels: list[str]) -> str:
     """What to give `dlopen`. Raises `OSError` if the system's loader is asked, and fails."""
-    for folder in _folders(in_wheels):
-        if os.path.isfile(path := os.path.join(folder, file)):
-            return os.path.abspath(path)
-    ctypes.CDLL(file)  # The loader answers no question but by loading.
-    return file
+    if (path := _in_folders(file, in_wheels)) is None:
+        ctypes.CDLL(file)  # The loader answers no question but by loading.
+    return path or file
 
 
 def find_driver() -> tuple[str, int]:
@@ -80,9 +92,9 @@ def find(libraries: list[Library], major: int) -> list[str]:
     for version in range(major, min(_INSTALL) - 1, -1):
         paths, absent = [], []
         for library in libraries:
-            file = library.file.format(version)
+            file, folders = library.for_cuda(version)
             try:
-                paths.append(_locate(file, [name.format(version) for name in library.folders]))
+                paths.append(_locate(file, folders))
             except OSError:
                 absent.append(f"{library.title} ({file})")
         if not absent:
@@ -92,6 +104,12 @@ def find(libraries: list[Library], major: int) -> list[str]:
         f"{', '.join(first_absent)} cannot be found. Run `{_INSTALL[major]}`, or list the "
         f"folders of NVIDIA's libraries in {SEARCH_PATH}"
     )
+
+
+def find_beside(nvrtc: str, library: Library) -> str:
+    """What to give `dlopen` for an optional library of NVRTC's version. Nothing is loaded yet."""
+    file, folders = library.for_cuda(int(nvrtc.rpartition(".")[2]))
+    return _in_folders(file, folders) or file
 
 
 def preload_builtins(nvrtc: str) -> None:

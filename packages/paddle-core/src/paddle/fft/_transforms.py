@@ -118,34 +118,58 @@ def _as_complex(x: Tensor) -> Tensor:
     return x if x.dtype.is_complex else _C.complex(x, zeros([], x))
 
 
+def _by_cufft(
+    x: Tensor, lengths: dict[int, int], element: dtype, norm: str, inverse: bool
+) -> Tensor | None:
+    """The transform of so many points along each axis, unless the host must compute it."""
+    power = 0.5 if norm == "ortho" else float(inverse == (norm == "backward"))
+    for axis, length in lengths.items():
+        rows = _C.transpose(x, axis, -1)
+        if (result := _C.cuda_fft(rows, length, element, inverse, length**-power)) is None:
+            return None
+        x = _C.transpose(result, axis, -1)
+    return _C.contiguous(x)
+
+
+def _by_numpy(
+    x: Tensor, lengths: dict[int, int], element: dtype, norm: Any, inverse: bool
+) -> Tensor:
+    transform: Callable[..., Array]
+    if x.dtype is element:
+        transform = np.fft.ifftn if inverse else np.fft.fftn
+    else:
+        transform = np.fft.irfftn if inverse else np.fft.rfftn
+    with np.errstate(all="ignore"):
+        values = transform(_C.to_array(x, False), list(lengths.values()), list(lengths), norm)
+    return _C.to_device(_C.from_array(np.require(values, element.label, "C"), False), x._device)
+
+
 def _linear_map(
     x: Tensor,
     shape: list[int],
     element: dtype,
-    apply: Callable[[Array], Array],
+    axes: list[int],
+    norm: str,
+    inverse: bool,
     adjoint: Callable[[Tensor], Tensor],
 ) -> Tensor:
-    """Launch `apply` as a kernel: like the native ones, it skips tensors without storage."""
+    """Launch a transform as a kernel: like the native ones, it skips tensors without storage."""
+    lengths = {axis: (shape if inverse else x.shape)[axis] for axis in axes}
+    result = None
     if x._numel == 0 or 0 in shape or x._device == "meta":
         result = _C.full(shape, 0, element, x._device)
-    else:
-        with np.errstate(all="ignore"):
-            values = np.require(apply(_C.to_array(_C.detach(x), False)), element.label, "C")
-        result = _C.to_device(_C.from_array(values, False), x._device)
+    elif x.is_cuda:
+        result = _by_cufft(_C.detach(x), lengths, element, norm, inverse)
+    if result is None:
+        result = _by_numpy(_C.detach(x), lengths, element, norm, inverse)
     return _C.attach_gradient("fft", [x], [result], [], lambda grads, _: [adjoint(grads[0])])[0]
 
 
-def _complex_dft(x: Tensor, axes: list[int], norm: Any, inverse: bool) -> Tensor:
-    if not axes:
-        return x
-    transform = np.fft.ifftn if inverse else np.fft.fftn
-    return _linear_map(
-        x,
-        x.shape,
-        x.dtype,
-        lambda array: transform(array, axes=axes, norm=norm),
-        lambda grad: _complex_dft(grad, axes, _OPPOSITE[norm], not inverse),
-    )
+def _complex_dft(x: Tensor, axes: list[int], norm: str, inverse: bool) -> Tensor:
+    def adjoint(grad: Tensor) -> Tensor:
+        return _complex_dft(grad, axes, _OPPOSITE[norm], not inverse)
+
+    return _linear_map(x, x.shape, x.dtype, axes, norm, inverse, adjoint) if axes else x
 
 
 def _multiplicities(length: int, axis: int, like: Tensor) -> Tensor:
@@ -156,7 +180,7 @@ def _multiplicities(length: int, axis: int, like: Tensor) -> Tensor:
     return _C.cast(_C.where((bins == 0) | (2 * bins == length), 1, 2), like.dtype)
 
 
-def _real_dft(x: Tensor, axis: int, norm: Any) -> Tensor:
+def _real_dft(x: Tensor, axis: int, norm: str) -> Tensor:
     length = x.shape[axis]
 
     def adjoint(grad: Tensor) -> Tensor:
@@ -165,12 +189,10 @@ def _real_dft(x: Tensor, axis: int, norm: Any) -> Tensor:
         )
 
     shape = _shape_with(x, axis, length // 2 + 1)
-    return _linear_map(
-        x, shape, _complex_dtype(x), lambda array: np.fft.rfft(array, None, axis, norm), adjoint
-    )
+    return _linear_map(x, shape, _complex_dtype(x), [axis], norm, False, adjoint)
 
 
-def _inverse_real_dft(x: Tensor, length: int, axis: int, norm: Any) -> Tensor:
+def _inverse_real_dft(x: Tensor, length: int, axis: int, norm: str) -> Tensor:
     bins = x.shape[axis]
 
     def adjoint(grad: Tensor) -> Tensor:
@@ -179,6 +201,4 @@ def _inverse_real_dft(x: Tensor, length: int, axis: int, norm: Any) -> Tensor:
 
     element = dtype.FLOAT64 if _is_double(x) else dtype.FLOAT32
     shape = _shape_with(x, axis, length)
-    return _linear_map(
-        x, shape, element, lambda array: np.fft.irfft(array, length, axis, norm), adjoint
-    )
+    return _linear_map(x, shape, element, [axis], norm, True, adjoint)
