@@ -19,7 +19,7 @@ IMAGES, SEQUENCES = (-1, 4, 7, 6), (-1, -1, 4)
 def elementwise(x):
     near, whole = x * 0.1 + 0.5, (x * 4).astype("int64")
     return [
-        *(getattr(paddle, name)(near) for name in arithmetic._OF_FLOATS),
+        *(getattr(paddle, name)(near + (name == "acosh")) for name in arithmetic._OF_FLOATS),
         *(getattr(F, name)(x * 4) for name in (*arithmetic._ACTIVATIONS, "mish", "tanh")),
         *(getattr(paddle, name)(x, near) for name in arithmetic._ARITHMETIC),
         *(getattr(paddle, name)(whole, whole * -1 + 2) for name in arithmetic._COMPARISONS),
@@ -193,8 +193,8 @@ def test_case(name, tmp_path):
     [
         lambda x: F.avg_pool2d(x, 2, divisor_override=3),
         lambda x: paddle.add(x, x, alpha=2),
-        lambda x: x[:, ::-1],
-        lambda x: x[x > 0],
+        lambda x: x.lgamma(),
+        lambda x: x.norm("nuc", [2, 3]),
         lambda x: x + float("nan"),
         lambda x: x.astype("int64") * 0 + (2**53 + 1),
     ],
@@ -232,13 +232,12 @@ def write_beside_a_view(x):
     return row
 
 
-def write_through_a_mask(x):
-    y = paddle.zeros([4])
-    y[x[0, :, 0, 0] > 0] += 1.0
-    return y
+def write_without_a_form(x):
+    y = paddle.ones([4]) + x[0, :, 0, 0].abs()
+    return y.lgamma_()
 
 
-@pytest.mark.parametrize("function", [write_to_a_view, write_beside_a_view, write_through_a_mask])
+@pytest.mark.parametrize("function", [write_to_a_view, write_beside_a_view, write_without_a_form])
 def test_a_write_that_may_be_shared_keeps_every_call_in_our_dialect(function, tmp_path):
     text = export(function, IMAGES, tmp_path / "m")
     assert "1.scale" not in text

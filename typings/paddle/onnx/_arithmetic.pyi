@@ -4,16 +4,20 @@
 import math
 from collections.abc import Callable
 from typing import Any
+from onnx import helper
 from paddle._graph.formats.program import Var
-from paddle.onnx._builder import Builder, NoForm, Value, rule
+from paddle.onnx._builder import Builder, NoForm, Value, element_type, rule
 
 _SAME = {
     "abs": "Abs",
     "acos": "Acos",
+    "acosh": "Acosh",
     "add": "Add",
     "asin": "Asin",
+    "asinh": "Asinh",
     "assign": "Identity",
     "atan": "Atan",
+    "atanh": "Atanh",
     "ceil": "Ceil",
     "cos": "Cos",
     "cosh": "Cosh",
@@ -54,12 +58,15 @@ _FORMULAS: dict[str, Callable[[Builder, Value, Callable[[float], Value]], Value]
     "log10": lambda b, x, c: b.Div(b.Log(x), c(math.log(10))),
     "log1p": lambda b, x, c: b.Log(b.Add(x, c(1))),
     "log2": lambda b, x, c: b.Div(b.Log(x), c(math.log(2))),
+    "logsigmoid": lambda b, x, c: b.Neg(b.Softplus(b.Neg(x))),
     "mish": lambda b, x, c: b.Mul(x, b.Tanh(b.Softplus(x))),
     "relu6": lambda b, x, c: b.Clip(x, c(0), c(6)),
     "rsqrt": lambda b, x, c: b.Reciprocal(b.Sqrt(x)),
     "silu": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
     "square": lambda b, x, c: b.Mul(x, x),
     "swish": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
+    "tanh_shrink": lambda b, x, c: b.Sub(x, b.Tanh(x)),
+    "trunc": lambda b, x, c: b.Where(b.Less(x, c(0)), b.Ceil(x), b.Floor(x)),
 }
 
 @rule(" ".join(_SAME))
@@ -76,6 +83,14 @@ def _not_equal(b: Builder, x: Value, y: Value) -> Value: ...
 def _remainder(b: Builder, x: Value, y: Value) -> Value: ...
 @rule("floor_divide")
 def _floor_divide(b: Builder, x: Value, y: Value) -> Value: ...
+@rule("fmax fmin")
+def _extreme_number(b: Builder, x: Value, y: Value, *, kind: str) -> Value: ...
+@rule("heaviside")
+def _heaviside(b: Builder, x: Value, y: Value) -> Value: ...
+@rule("lerp")
+def _lerp(b: Builder, x: Value, y: Value, weight: Value) -> Value: ...
+@rule("atan2")
+def _atan2(b: Builder, rise: Value, run: Value) -> Value: ...
 @rule("cast")
 def _cast(b: Builder, x: Value, *, dtype: str) -> Value: ...
 @rule("where")
@@ -84,28 +99,16 @@ def _where(b: Builder, condition: Value, x: Value, y: Value) -> Value: ...
 def _scale(
     b: Builder, x: Value, factor: Value, *, bias: float, bias_after_scale: bool
 ) -> Value: ...
-@rule("gelu")
-def _gelu(b: Builder, x: Value, *, approximate: bool) -> Value: ...
-@rule("hardsigmoid")
-def _hardsigmoid(b: Builder, x: Value, *, slope: float, offset: float) -> Value: ...
-@rule("leaky_relu")
-def _leaky_relu(b: Builder, x: Value, *, negative_slope: float) -> Value: ...
-@rule("elu")
-def _elu(b: Builder, x: Value, *, alpha: float) -> Value: ...
-@rule("hardtanh")
-def _hardtanh(b: Builder, x: Value, *, t_min: float, t_max: float) -> Value: ...
-@rule("softplus")
-def _softplus(b: Builder, x: Value, *, beta: float, threshold: float) -> Value: ...
-@rule("prelu")
-def _prelu(b: Builder, x: Value, slopes: Value, *, data_format: str) -> Value: ...
-@rule("softmax log_softmax")
-def _softmax(b: Builder, x: Value, *, kind: str, axis: int) -> Value: ...
 @rule("matmul")
 def _matmul(b: Builder, x: Value, y: Value, *, transpose_x: bool, transpose_y: bool) -> Value: ...
 @rule("einsum")
 def _einsum(b: Builder, operands: list[Value], *, equation: str) -> Value: ...
 @rule("sum mean max min prod")
 def _reduction(b: Builder, x: Value, axes: Value, *, kind: str, keepdim: bool) -> Value: ...
+@rule("p_norm")
+def _norm(b: Builder, x: Value, *, porder: float, axis: int, keepdim: bool) -> Value: ...
+@rule("logsumexp")
+def _logsumexp(b: Builder, x: Value, *, axis: list[int], keepdim: bool) -> Value: ...
 @rule("all any")
 def _truth(b: Builder, x: Value, *, kind: str, axis: list[int], keepdim: bool) -> Value: ...
 @rule("argmax argmin")
@@ -114,6 +117,8 @@ def _extreme_position(
 ) -> Value: ...
 @rule("cumsum")
 def _cumsum(b: Builder, x: Value, axis: Value, *, flatten: bool) -> Value: ...
+@rule("cumprod")
+def _cumprod(b: Builder, x: Value, *, dim: int) -> Value: ...
 @rule("topk")
 def _topk(b: Builder, x: Value, k: Value, *, axis: int, largest: bool) -> Any: ...
 @rule("argsort")

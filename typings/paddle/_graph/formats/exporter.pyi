@@ -16,7 +16,7 @@ from paddle._graph.formats.sharing import written_by
 from paddle._graph.ir import Block, Call, Graph, Value, leaves, map_leaves, values_in
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
-LOWERINGS: dict[Callable[..., Any], Callable[..., Any]] = {}
+LOWERINGS: dict[Callable[..., Any] | str, Callable[..., Any]] = {}
 _KEEP_SHAPE_AND_DTYPE = frozenset(
     {
         "add_",
@@ -40,13 +40,15 @@ class NoExactForm(Exception):
     """No operation of Paddle's does just what this call does."""
 
 def need(condition: object) -> None: ...
-def lowers(*operators: Callable[..., Any]) -> Callable[[Rule], Rule]:
+def lowers(*operators: Callable[..., Any] | str) -> Callable[[Rule], Rule]:
     """Enter `rule(exporter, like, **arguments)`, which returns what stands for the call's results.
 
     `like` describes those results. The rule is tried only if every argument that it does not name
-    has its default, and if tensors stand just where its annotations have `Var`.
+    has its default, and if tensors stand just where its annotations have `Var`. An operator of an
+    optional package is given by its name in the dialect.
     """
 
+def _rule_of(function: Callable[..., Any]) -> Callable[..., Any]: ...
 def _arguments_for(rule: Callable[..., Any], function: Any, args: Any, kwargs: Any) -> Any: ...
 def _unique(name: str, taken: set[str]) -> str: ...
 def _declared(value: Value) -> Var: ...
@@ -77,6 +79,10 @@ class Exporter:
     def attach(self, block: Block, results: Iterable[Value]) -> None:
         """Give the latest operation a region, which runs `block` and yields `results`."""
 
+    def inline(self, graph: Graph, given: dict[Value, Var]) -> Any:
+        """Lower every call of a graph that stands for one call, and return its results."""
+
+    def _looked_up(self, tree: Any) -> Any: ...
     def _add_weights(self, graph: Graph) -> None: ...
     def _add_input(self, name: str, value: Value) -> None: ...
     def _add_calls(self, calls: Sequence[Call]) -> None: ...

@@ -6,16 +6,17 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from onnx import helper
 from paddle._graph.formats.program import Var
-from paddle.onnx._builder import Builder, NoForm, Value, rule
+from paddle.onnx._builder import Builder, NoForm, Value, element_type, rule
 
 _SAME = {
-    "abs": "Abs", "acos": "Acos", "add": "Add", "asin": "Asin", "assign": "Identity",
-    "atan": "Atan", "ceil": "Ceil", "cos": "Cos", "cosh": "Cosh", "divide": "Div",
-    "elementwise_pow": "Pow", "equal": "Equal", "erf": "Erf", "exp": "Exp", "floor": "Floor",
-    "greater_equal": "GreaterOrEqual", "greater_than": "Greater", "isinf": "IsInf",
-    "isnan": "IsNaN", "less_equal": "LessOrEqual", "less_than": "Less", "log": "Log",
-    "maximum": "Max", "minimum": "Min", "multiply": "Mul", "reciprocal": "Reciprocal",
+    "abs": "Abs", "acos": "Acos", "acosh": "Acosh", "add": "Add", "asin": "Asin", "asinh": "Asinh",
+    "assign": "Identity", "atan": "Atan", "atanh": "Atanh", "ceil": "Ceil", "cos": "Cos",
+    "cosh": "Cosh", "divide": "Div", "elementwise_pow": "Pow", "equal": "Equal", "erf": "Erf",
+    "exp": "Exp", "floor": "Floor", "greater_equal": "GreaterOrEqual", "greater_than": "Greater",
+    "isinf": "IsInf", "isnan": "IsNaN", "less_equal": "LessOrEqual", "less_than": "Less",
+    "log": "Log", "maximum": "Max", "minimum": "Min", "multiply": "Mul", "reciprocal": "Reciprocal",
     "relu": "Relu", "round": "Round", "share_data_": "Identity", "sigmoid": "Sigmoid",
     "sign": "Sign", "sin": "Sin", "sinh": "Sinh", "softsign": "Softsign", "sqrt": "Sqrt",
     "subtract": "Sub", "tan": "Tan", "tanh": "Tanh",
@@ -35,6 +36,8 @@ _FORMULAS: dict[str, Callable[[Builder, Value, Callable[[float], Value]], Value]
     "silu": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
     "square": lambda b, x, c: b.Mul(x, x),
     "swish": lambda b, x, c: b.Mul(x, b.Sigmoid(x)),
+    "tanh_shrink": lambda b, x, c: b.Sub(x, b.Tanh(x)),
+    "trunc": lambda b, x, c: b.Where(b.Less(x, c(0)), b.Ceil(x), b.Floor(x)),
 }
 
 
@@ -77,6 +80,34 @@ def _floor_divide(b: Builder, x: Value, y: Value) -> Value:
     return b.Floor(b.Div(x, y)) if "float" in x.dtype else b.Div(b.Sub(x, b.Mod(x, y)), y)
 
 
+@rule("fmax fmin")
+def _extreme_number(b: Builder, x: Value, y: Value, *, kind: str) -> Value:
+    (wins,) = b.node("Greater" if kind == "fmax" else "Less", 1, x, y)
+    return b.Where(b.Or(wins, b.Not(b.Equal(y, y))), x, y)
+
+
+@rule("heaviside")
+def _heaviside(b: Builder, x: Value, y: Value) -> Value:
+    zero = b.constant(0, x.dtype)
+    return b.Where(b.Equal(x, zero), y, b.cast(b.Greater(x, zero), x.dtype))
+
+
+@rule("lerp")
+def _lerp(b: Builder, x: Value, y: Value, weight: Value) -> Value:
+    return b.Add(x, b.Mul(b.Sub(y, x), weight))
+
+
+@rule("atan2")
+def _atan2(b: Builder, rise: Value, run: Value) -> Value:
+    zero, half_turn = (b.constant(n, rise.dtype) for n in (0, math.pi))
+    # The reciprocal shows the sign of a zero.
+    is_down, is_back = (b.Less(b.Add(z, b.Reciprocal(z)), zero) for z in (rise, run))
+    height, width = b.Abs(rise), b.Abs(run)
+    angle = b.Atan(b.Where(b.Equal(height, width), b.Sign(height), b.Div(height, width)))
+    angle = b.Where(is_back, b.Sub(half_turn, angle), angle)
+    return b.Where(is_down, b.Neg(angle), angle)
+
+
 @rule("cast")
 def _cast(b: Builder, x: Value, *, dtype: str) -> Value:
     return b.cast(x, dtype)
@@ -99,54 +130,6 @@ def _scale(b: Builder, x: Value, factor: Value, *, bias: float, bias_after_scale
     return b.Add(result, offset) if bias and bias_after_scale else result
 
 
-@rule("gelu")
-def _gelu(b: Builder, x: Value, *, approximate: bool) -> Value:
-    half, one, root, cubic = (b.constant(n, x.dtype) for n in (0.5, 1, math.sqrt(2), 0.044715))
-    if approximate:
-        inner = b.Add(x, b.Mul(cubic, b.Mul(x, b.Mul(x, x))))
-        gate = b.Tanh(b.Mul(inner, b.constant(math.sqrt(2 / math.pi), x.dtype)))
-    else:
-        gate = b.Erf(b.Div(x, root))
-    return b.Mul(b.Mul(x, b.Add(gate, one)), half)
-
-
-@rule("hardsigmoid")
-def _hardsigmoid(b: Builder, x: Value, *, slope: float, offset: float) -> Value:
-    return b.HardSigmoid(x, alpha=slope, beta=offset)
-
-
-@rule("leaky_relu")
-def _leaky_relu(b: Builder, x: Value, *, negative_slope: float) -> Value:
-    return b.LeakyRelu(x, alpha=negative_slope)
-
-
-@rule("elu")
-def _elu(b: Builder, x: Value, *, alpha: float) -> Value:
-    return b.Elu(x, alpha=alpha)
-
-
-@rule("hardtanh")
-def _hardtanh(b: Builder, x: Value, *, t_min: float, t_max: float) -> Value:
-    return b.Clip(x, b.constant(t_min, x.dtype), b.constant(t_max, x.dtype))
-
-
-@rule("softplus")
-def _softplus(b: Builder, x: Value, *, beta: float, threshold: float) -> Value:
-    scaled = b.Mul(x, steepness := b.constant(beta, x.dtype))
-    is_linear = b.Greater(scaled, b.constant(threshold, x.dtype))
-    return b.Where(is_linear, x, b.Div(b.Softplus(scaled), steepness))
-
-
-@rule("prelu")
-def _prelu(b: Builder, x: Value, slopes: Value, *, data_format: str) -> Value:
-    return b.PRelu(x, b.Reshape(slopes, [-1] + [1] * (x.rank - 2) * (data_format == "NCHW")))
-
-
-@rule("softmax log_softmax")
-def _softmax(b: Builder, x: Value, *, kind: str, axis: int) -> Value:
-    return b.node(kind.title().replace("_", ""), 1, x, axis=axis)[0]
-
-
 @rule("matmul")
 def _matmul(b: Builder, x: Value, y: Value, *, transpose_x: bool, transpose_y: bool) -> Value:
     def turned(z: Value, is_turned: bool) -> Value:
@@ -164,6 +147,18 @@ def _einsum(b: Builder, operands: list[Value], *, equation: str) -> Value:
 @rule("sum mean max min prod")
 def _reduction(b: Builder, x: Value, axes: Value, *, kind: str, keepdim: bool) -> Value:
     return b.reduce(kind.title(), x, axes.known(), keepdim)
+
+
+@rule("p_norm")
+def _norm(b: Builder, x: Value, *, porder: float, axis: int, keepdim: bool) -> Value:
+    if porder == 0:
+        return b.reduce("Sum", b.cast(b.cast(x, "bool"), x.dtype), [axis], keepdim)
+    if kind := {1: "Sum", math.inf: "Max", -math.inf: "Min"}.get(porder):
+        return b.reduce(kind, b.Abs(x), [axis], keepdim)
+    if porder == 2:
+        return b.reduce("L2", x, [axis], keepdim)
+    total = b.reduce("Sum", b.Pow(b.Abs(x), b.constant(porder, x.dtype)), [axis], keepdim)
+    return b.Pow(total, b.constant(1 / porder, x.dtype))
 
 
 @rule("all any")
@@ -185,6 +180,23 @@ def _extreme_position(
 @rule("cumsum")
 def _cumsum(b: Builder, x: Value, axis: Value, *, flatten: bool) -> Value:
     return b.CumSum(b.Reshape(x, [-1]) if flatten else x, b.scalar(axis))
+
+
+@rule("cumprod")
+def _cumprod(b: Builder, x: Value, *, dim: int) -> Value:
+    before, item, after, result = (
+        helper.make_tensor_value_info(b.fresh("product"), element_type(x.dtype), None)
+        for _ in range(4)
+    )
+    nodes = [
+        helper.make_node("Mul", [before.name, item.name], [after.name]),
+        helper.make_node("Identity", [after.name], [result.name]),
+    ]
+    body = helper.make_graph(nodes, b.fresh("block"), [before, item], [after, result])
+    others = b.Gather(b.Shape(x), [axis for axis in range(x.rank) if axis != dim])
+    axes = {"scan_input_axes": [dim], "scan_output_axes": [dim]}
+    ones = b.Expand(b.constant(1, x.dtype), others)
+    return b.node("Scan", 2, ones, x, body=body, num_scan_inputs=1, **axes)[1]
 
 
 @rule("topk")

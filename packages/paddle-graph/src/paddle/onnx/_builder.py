@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
 import inspect
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -20,6 +22,16 @@ from paddle._graph.formats.program import PARAMETER, Operation, Region, Var
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 END = 2**63 - 1
+_FAMILIES = (
+    "activations",
+    "arithmetic",
+    "detection",
+    "indexing",
+    "networks",
+    "pooling",
+    "resizing",
+    "shapes",
+)
 _RULES: dict[str, tuple[Callable[..., Any], list[str]]] = {}
 
 
@@ -49,7 +61,8 @@ def rule(names: str, also: str = "") -> Callable[[Function], Function]:
     """Declare `function(builder, *operands, **attributes)` as the rule of some operations.
 
     It gets only the attributes that it names, and `also`. `kind` is the operation, and `like` its
-    first result. It returns a value, a list of them as one result, or a tuple of several results.
+    first result; `is_read` says for each result whether anything uses it. It returns a value, a
+    list of them as one result, or a tuple of several results.
     """
 
     def declare(function: Function) -> Function:
@@ -57,6 +70,24 @@ def rule(names: str, also: str = "") -> Callable[[Function], Function]:
         for name in names.split():
             _RULES[name if "." in name else f"1.{name}"] = function, wanted
         return function
+
+    return declare
+
+
+def on_images(names: str) -> Callable[[Callable[..., Value]], None]:
+    """Declare a rule that knows only channels-first images."""
+
+    def declare(function: Callable[..., Value]) -> None:
+        @functools.wraps(function)
+        def apply(b: Builder, x: Value, *rest: Any, data_format: str = "NCHW", **named: Any) -> Any:
+            if not data_format.endswith("C") or x.rank < 3:
+                return function(b, x, *rest, **named)
+            order = [0, x.rank - 1, *range(1, x.rank - 1)]
+            turned = b.Transpose(x, perm=order)._replace(shape=tuple(x.shape[i] for i in order))
+            result = function(b, turned._replace(dtype=x.dtype), *rest, **named)
+            return b.Transpose(result, perm=[0, *range(2, x.rank), 1])
+
+        rule(names, also="data_format")(apply)
 
     return declare
 
@@ -88,6 +119,7 @@ class Builder:
         self.outputs: list[onnx.ValueInfoProto] = []
         self.missing: set[str] = set()
         self._values: dict[Var, Any] = {}
+        self._read: set[Var] = set()
         self._numbers = itertools.count()
 
     def __getattr__(self, kind: str) -> Callable[..., Value]:
@@ -137,7 +169,12 @@ class Builder:
     def size(self, x: Value, axis: int) -> Value:
         return self.Gather(self.Shape(x), axis)
 
+    def require(self, opset: int) -> None:
+        if self.opset < opset:
+            raise NoForm(f"below opset {opset}")
+
     def add_region(self, region: Region) -> None:
+        self._read.update(var for operation in region.walk() for var in operation.operands)
         for operation in region.operations:
             try:
                 results = self._translated(operation)
@@ -176,6 +213,7 @@ class Builder:
         if name == dialect.CALL or name not in _RULES:
             raise NoForm
         attributes |= {"kind": name.partition(".")[2], "like": results[0]}
+        attributes["is_read"] = [var in self._read for var in results]
         function, wanted = _RULES[name]
         given = {key: attributes[key] for key in wanted if key in attributes}
         return function(self, *operands, **given)
@@ -212,6 +250,8 @@ class Builder:
 
 
 def model_of(program: Region, weights: Mapping[str, Tensor], opset: int) -> onnx.ModelProto:
+    for family in _FAMILIES:
+        importlib.import_module(f"paddle.onnx._{family}")
     builder = Builder(weights, opset)
     builder.add_region(program)
     if builder.missing:

@@ -165,45 +165,26 @@ def _triangle(b: Builder, x: Value, *, kind: str, diagonal: int) -> Value:
     return b.And(kept, x) if x.dtype == "bool" else b.Where(kept, x, b.constant(0, x.dtype))
 
 
-@rule("index_select")
-def _index_select(b: Builder, x: Value, index: Value, *, axis: int) -> Value:
-    return b.Gather(x, index, axis=axis)
+@rule("numel")
+def _numel(b: Builder, x: Value) -> Value:
+    return b.Size(x)
 
 
-@rule("gather_nd")
-def _gather_nd(b: Builder, x: Value, index: Value) -> Value:
-    return b.GatherND(x, b.cast(index, "int64"))
+@rule("diagonal")
+def _diagonal(b: Builder, x: Value, *, offset: int, axis1: int, axis2: int) -> Value:
+    others = [axis for axis in range(x.rank) if axis not in (axis1, axis2)]
+    flat = b.Reshape(b.Transpose(x, perm=[*others, axis1, axis2]), [0] * len(others) + [-1])
+    row, column, width = max(-offset, 0), max(offset, 0), b.size(x, axis2)
+    steps = b.Range(0, b.Min(b.Sub(b.size(x, axis1), row), b.Sub(width, column)), 1)
+    return b.Gather(flat, b.Add(b.Mul(b.Add(steps, row), width), b.Add(steps, column)), axis=-1)
 
 
-@rule("take_along_axis")
-def _take_along_axis(b: Builder, x: Value, index: Value, *, axis: int) -> Value:
-    return b.GatherElements(x, index, axis=axis)
+@rule("gaussian")
+def _normal(b: Builder, shape: Value, *, mean: float, std: float, dtype: str) -> Value:
+    return b.cast(b.RandomNormalLike(b.ConstantOfShape(shape), mean=mean, scale=std), dtype)
 
 
-@rule("one_hot")
-def _one_hot(b: Builder, x: Value, count: Value) -> Value:
-    classes = b.Range(0, b.scalar(count, "int64"), 1)
-    return b.cast(b.Equal(b.Unsqueeze(b.cast(x, "int64"), [-1]), classes), "float32")
-
-
-@rule("pad")
-def _pad(b: Builder, x: Value, value: Value, *, paddings: list[int]) -> Value:
-    return b.Pad(x, paddings[::2] + paddings[1::2], b.scalar(value))
-
-
-@rule("pad3d")
-def _pad3d(
-    b: Builder, x: Value, sizes: Value, *, mode: str, pad_value: float, data_format: str
-) -> Value:
-    amounts, first = sizes.known(), 2 if data_format == "NCDHW" else 1
-    before, after = (
-        [0] * first + side + [0] * (2 - first) for side in (amounts[4::-2], amounts[::-2])
-    )
-    if mode != "circular":
-        value = b.constant(pad_value, x.dtype)
-        return b.Pad(x, before + after, value, mode={"replicate": "edge"}.get(mode, mode))
-    for axis, (head, tail) in enumerate(zip(before, after, strict=True)):
-        if head or tail:
-            start = b.Slice(x, [-head or END], [END], [axis])
-            x = b.Concat(start, x, b.Slice(x, [0], [tail], [axis]), axis=axis)
-    return x
+@rule("uniform")
+def _uniform(b: Builder, shape: Value, low: Value, high: Value, *, dtype: str) -> Value:
+    bounds = {"low": low.known()[0], "high": high.known()[0]}
+    return b.cast(b.RandomUniformLike(b.ConstantOfShape(shape), **bounds), dtype)

@@ -9,13 +9,17 @@ import paddle
 import paddle.nn.functional as F
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.gathering import nonzero
 from paddle._graph.formats.lowering.operands import as_double, as_dtype, as_longs, dims, is_float
 from paddle._graph.formats.program import Var
 
 _OF_FLOATS = (
     "acos",
+    "acosh",
     "asin",
+    "asinh",
     "atan",
+    "atanh",
     "ceil",
     "cos",
     "cosh",
@@ -41,6 +45,8 @@ _ARITHMETIC = (
     "add",
     "divide",
     "floor_divide",
+    "fmax",
+    "fmin",
     "maximum",
     "minimum",
     "multiply",
@@ -84,9 +90,11 @@ def _clip(
     out: Exporter, like: Var, x: Var, min: Var | float | None, max: Var | float | None
 ) -> Var: ...
 @lowers(paddle.where)
-def _where(out: Exporter, like: Var, condition: Var, x: Var | float, y: Var | float) -> Var: ...
+def _where(
+    out: Exporter, like: Any, condition: Var, x: Var | float | None, y: Var | float | None
+) -> Any: ...
 @lowers(paddle.masked_fill)
-def _masked_fill(out: Exporter, like: Var, x: Var, mask: Var, value: Var | float) -> Var: ...
+def _masked_fill(out: Exporter, like: Var, x: Var, mask: Var, value: Var | float) -> Any: ...
 @lowers(paddle.matmul, paddle.bmm)
 def _matmul(
     out: Exporter, like: Var, x: Var, y: Var, transpose_x: bool = False, transpose_y: bool = False

@@ -2,17 +2,16 @@
 """The operators of `paddle.nn.functional` that have weights or windows."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 import paddle.nn.functional as F
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
-from paddle._graph.formats.lowering.operands import as_double, as_longs, dims, plain_ints, shaped
+from paddle._graph.formats.lowering.operands import as_double, dims, plain_ints, shaped
 from paddle._graph.formats.pir import Tagged
 from paddle._graph.formats.program import Var
 from paddle.nn.functional._geometry import explicit_padding, is_named, per_axis
 
-def _padding(padding: Any, rank: int, data_format: str) -> tuple[list[int], str]:
+def padding_of(padding: Any, rank: int, data_format: str) -> tuple[list[int], str]:
     """The amounts, and the name of the rule."""
 
 def _layout(data_format: str) -> str: ...
@@ -35,7 +34,7 @@ def _conv(
     groups: int,
     data_format: str,
 ) -> Var: ...
-@lowers(F.conv2d_transpose)
+@lowers(F.conv1d_transpose, F.conv2d_transpose, F.conv3d_transpose)
 def _conv_transpose(
     out: Exporter,
     like: Var,
@@ -50,13 +49,6 @@ def _conv_transpose(
     output_size: Any,
     data_format: str,
 ) -> Var: ...
-def _pool(kind: str) -> Callable[..., Var]: ...
-@lowers(F.adaptive_avg_pool2d)
-def _adaptive_avg_pool(
-    out: Exporter, like: Var, x: Var, output_size: Any, data_format: str
-) -> Var: ...
-@lowers(F.adaptive_max_pool2d)
-def _adaptive_max_pool(out: Exporter, like: Var, x: Var, output_size: Any) -> Var: ...
 @lowers(F.batch_norm)
 def _batch_norm(
     out: Exporter,
@@ -95,31 +87,9 @@ def _group_norm(
 ) -> Var: ...
 @lowers(F.dropout)
 def _dropout(
-    out: Exporter, like: Var, x: Var, p: Var | float, training: bool, mode: str = "upscale_in_train"
+    out: Exporter, like: Var, x: Var, p: Var | float, axis: Any, training: bool, mode: str
 ) -> Var: ...
 @lowers(F.embedding)
 def _embedding(
     out: Exporter, like: Var, x: Var, weight: Var, padding_idx: int | None, sparse: bool
-) -> Var: ...
-@lowers(F.channel_shuffle)
-def _channel_shuffle(out: Exporter, like: Var, x: Var, groups: int, data_format: str) -> Var: ...
-@lowers(F.pixel_shuffle)
-def _pixel_shuffle(
-    out: Exporter, like: Var, x: Var, upscale_factor: int, data_format: str
-) -> Var: ...
-@lowers(F.interpolate)
-def _interpolate(
-    out: Exporter,
-    like: Var,
-    x: Var,
-    size: Var | Any,
-    scale_factor: Any,
-    mode: str,
-    align_corners: bool,
-    align_mode: int,
-    data_format: str | None,
-) -> Var: ...
-@lowers(F.pad)
-def _pad(
-    out: Exporter, like: Var, x: Var, pad: Any, mode: str, value: float, data_format: str | None
 ) -> Var: ...

@@ -2,9 +2,13 @@
 """Attention and recurrence, whose fused operators differ from Paddle's."""
 
 import math
+from typing import Any
+import paddle
 import paddle.nn.functional as F
+from paddle import Tensor
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.declare import traced
 from paddle._graph.formats.lowering.operands import as_longs, dims, shaped
 from paddle._graph.formats.program import Var
 from paddle.nn.functional._attention import attend
@@ -19,7 +23,10 @@ def _attend(
     value: Var,
     mask: Var | None,
     scale: float | None,
+    diagonal: int | None,
 ) -> Var: ...
+def _for_each_head(shared: Tensor, heads: int) -> Tensor: ...
+def _causal(query: Tensor, key: Tensor, mask: Tensor | None, diagonal: int) -> Tensor: ...
 def _bias(out: Exporter, mask: Var, dtype: str | None) -> tuple[Var, Var]:
     """What to add to the scores, and 1 for each query that may look nowhere.
 
@@ -35,8 +42,21 @@ def _scaled_dot_product_attention(
     value: Var,
     attn_mask: Var | None,
     dropout_p: float,
+    is_causal: bool,
     training: bool,
     scale: float | None,
+) -> Var: ...
+@lowers(F.flash_attention.flash_attention)
+def _flash_attention(
+    out: Exporter,
+    like: Any,
+    query: Var,
+    key: Var,
+    value: Var,
+    dropout: float,
+    causal: bool,
+    training: bool,
+    softmax_scale: float | None,
 ) -> Var: ...
 @lowers(recurrence)
 def _recurrence(

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 import paddle
+from paddle import Tensor
 from paddle._graph.formats.exporter import ANYWHERE, Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.declare import composes, either, expanded
 from paddle._graph.formats.lowering.operands import as_dtype, as_longs, dims, plain_ints
 from paddle._graph.formats.program import Var
 from paddle._graph.ir import leaves
-from paddle.tensor._indexing import getitem, setitem
-
-_END = 2**31 - 1
 
 @lowers(paddle.full)
 def _full(
@@ -81,28 +80,19 @@ def _flip(out: Exporter, like: Var, x: Var, axis: Any) -> Var: ...
 @lowers(paddle.roll)
 def _roll(out: Exporter, like: Var, x: Var, shifts: Var | Any, axis: Any) -> Var: ...
 def _triangle(name: str) -> Callable[..., Var]: ...
-@lowers(paddle.index_select, paddle.gather)
-def _select(out: Exporter, like: Var, x: Var, index: Var, axis: int | None) -> Var: ...
-@lowers(paddle.slice)
-def _slice(
-    out: Exporter,
-    like: Var,
-    input: Var,
-    axes: Any,
-    starts: Var | Any,
-    ends: Var | Any,
-    dropped: tuple[int, ...] = (),
-) -> Var: ...
-def _one_item_per_axis(index: Any, rank: int) -> list[Any]:
-    """The items of a basic index, with the ellipsis spelt out."""
-
-def _position(out: Exporter, x: Var, axis: int, index: Any) -> tuple[Any, Any]:
-    """The start and the end of the slice that holds one position."""
-
-def _spans(out: Exporter, x: Var, items: list[Any]) -> tuple[dict[int, Any], list[int]]:
-    """The start, end and step for each axis that is cut, and the axes that are dropped."""
-
-@lowers(setitem)
-def _setitem(out: Exporter, like: Var, x: Var, index: Var | Any, value: Var | float) -> Var: ...
-@lowers(getitem)
-def _getitem(out: Exporter, like: Var, x: Var, index: Var | Any) -> Var: ...
+@lowers(paddle.numel)
+def _numel(out: Exporter, like: Var, x: Var) -> Var: ...
+@composes(paddle.Tensor.repeat)
+def _repeat(input: Tensor, repeats: Tensor | Any) -> Tensor: ...
+@composes(paddle.view_as)
+def _view_as(x: Tensor, other: Tensor) -> Tensor: ...
+@composes(paddle.ravel)
+def _ravel(input: Tensor) -> Tensor: ...
+@composes(paddle.matrix_transpose)
+def _matrix_transpose(x: Tensor) -> Tensor: ...
+@composes(paddle.hstack)
+def _hstack(x: list[Tensor]) -> Tensor: ...
+@composes(paddle.vstack)
+def _vstack(x: list[Tensor]) -> Tensor: ...
+@composes(paddle.broadcast_tensors)
+def _broadcast_tensors(input: list[Tensor]) -> list[Tensor]: ...

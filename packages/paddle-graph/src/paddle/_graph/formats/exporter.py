@@ -18,7 +18,7 @@ from paddle._graph.ir import Block, Call, Graph, Value, leaves, map_leaves, valu
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
-LOWERINGS: dict[Callable[..., Any], Callable[..., Any]] = {}
+LOWERINGS: dict[Callable[..., Any] | str, Callable[..., Any]] = {}
 
 # An in-place operator has the rule of the operator that it derives from.
 _KEEP_SHAPE_AND_DTYPE = frozenset({
@@ -38,18 +38,29 @@ def need(condition: object) -> None:
         raise NoExactForm
 
 
-def lowers(*operators: Callable[..., Any]) -> Callable[[Rule], Rule]:
+def lowers(*operators: Callable[..., Any] | str) -> Callable[[Rule], Rule]:
     """Enter `rule(exporter, like, **arguments)`, which returns what stands for the call's results.
 
     `like` describes those results. The rule is tried only if every argument that it does not name
-    has its default, and if tensors stand just where its annotations have `Var`.
+    has its default, and if tensors stand just where its annotations have `Var`. An operator of an
+    optional package is given by its name in the dialect.
     """
 
     def enter(rule: Rule) -> Rule:
-        LOWERINGS.update(dict.fromkeys(map(inspect.unwrap, operators), rule))
+        for operator in operators:
+            LOWERINGS[operator if isinstance(operator, str) else inspect.unwrap(operator)] = rule
         return rule
 
     return enter
+
+
+def _rule_of(function: Callable[..., Any]) -> Callable[..., Any]:
+    if (rule := LOWERINGS.get(inspect.unwrap(function))) is None:
+        with contextlib.suppress(NotImplementedError):
+            rule = LOWERINGS.get(dialect.NAMES.name(function))
+    if rule is None:
+        raise NoExactForm
+    return rule
 
 
 def _arguments_for(rule: Callable[..., Any], function: Any, args: Any, kwargs: Any) -> Any:
@@ -151,6 +162,19 @@ class Exporter:
         finally:
             self._region = outer
 
+    def inline(self, graph: Graph, given: dict[Value, Var]) -> Any:
+        """Lower every call of a graph that stands for one call, and return its results."""
+        self._vars |= given
+        for value in graph.body.free_values():
+            self._vars[value] = self.store(graph.captures[value], "constant")
+        for call in graph.body.calls:
+            need(call.autocast is None)
+            self._lower(call)
+        return self._looked_up(graph.body.results)
+
+    def _looked_up(self, tree: Any) -> Any:
+        return map_leaves(lambda x: self._vars[x] if isinstance(x, Value) else x, tree)
+
     def _add_weights(self, graph: Graph) -> None:
         stored: dict[int, Var] = {}
         for value in graph.body.free_values():
@@ -185,11 +209,13 @@ class Exporter:
 
     @contextlib.contextmanager
     def _undone_unless_exact(self) -> Iterator[None]:
-        count = len(self._region.operations)
+        count, stored = len(self._region.operations), len(self._stored)
         try:
             yield
         except NoExactForm:
             del self._region.operations[count:]
+            while len(self._stored) > stored:
+                del self.weights[self._stored.pop().attributes["name"]]
 
     def _lower(self, call: Call) -> None:
         need(self._lowers)
@@ -198,11 +224,8 @@ class Exporter:
             need(stop and self._region is self.program)
             self._vars[target] = self.detached(self._vars[target])
             return
-        if (rule := LOWERINGS.get(inspect.unwrap(call.function))) is None:
-            raise NoExactForm
-        args, kwargs = map_leaves(
-            lambda x: self._vars[x] if isinstance(x, Value) else x, (call.args, call.kwargs)
-        )
+        rule = _rule_of(call.function)
+        args, kwargs = self._looked_up((call.args, call.kwargs))
         target = written_by(call)
         need(target is None or call.function.__name__ in _KEEP_SHAPE_AND_DTYPE)
         targets = call.results if target is None else target

@@ -11,17 +11,20 @@ import paddle
 import paddle.nn.functional as F
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.gathering import nonzero
 from paddle._graph.formats.lowering.operands import as_double, as_dtype, as_longs, dims, is_float
 from paddle._graph.formats.program import Var
 
 _OF_FLOATS = (
-    "acos", "asin", "atan", "ceil", "cos", "cosh", "erf", "exp", "expm1", "floor", "log", "log10",
-    "log1p", "log2", "reciprocal", "rsqrt", "sin", "sinh", "sqrt", "tan", "tanh",
+    "acos", "acosh", "asin", "asinh", "atan", "atanh", "ceil", "cos", "cosh", "erf", "exp", "expm1",
+    "floor", "log", "log10", "log1p", "log2", "reciprocal", "rsqrt", "sin", "sinh", "sqrt", "tan",
+    "tanh",
 )  # fmt: skip
 _ACTIVATIONS = ("hardswish", "relu", "relu6", "sigmoid", "silu", "softsign", "swish")
 _OF_ANY = ("abs", "isfinite", "isinf", "isnan", "logical_not", "bitwise_not", "sign", "square")
 _ARITHMETIC = (
-    "add", "divide", "floor_divide", "maximum", "minimum", "multiply", "remainder", "subtract",
+    "add", "divide", "floor_divide", "fmax", "fmin", "maximum", "minimum", "multiply", "remainder",
+    "subtract",
 )  # fmt: skip
 _COMPARISONS = (
     "bitwise_and", "bitwise_or", "bitwise_xor", "equal", "greater_equal", "greater_than",
@@ -73,7 +76,8 @@ def _comparison(name: str) -> Callable[..., Var]:
 
 
 def _reduction(name: str) -> Callable[..., Var]:
-    def rule(out: Exporter, like: Var, x: Var, axis: Any, keepdim: bool) -> Var:
+    def rule(out: Exporter, like: Var, x: Var, axis: Any, keepdim: bool, dtype: Any = None) -> Var:
+        need(not isinstance(dtype, bool) and (like.dtype != "bool" or name in ("all", "any")))
         axes = [] if axis is None else make.plain_ints(axis)
         x = make.cast(out, x, like.dtype)
         named: dict[str, Any] = {"keepdim": bool(keepdim)}
@@ -129,8 +133,14 @@ def _neg(out: Exporter, like: Var, x: Var) -> Var:
 def _scale(
     out: Exporter, like: Var, x: Var, scale: Var | float, bias: float, bias_after_scale: bool
 ) -> Var:
-    need(is_float(x))
-    return make.scaled(out, x, scale, bias, bias_after_scale)
+    if is_float(x):
+        return make.scaled(out, x, scale, bias, bias_after_scale)
+    need(x.dtype in _WIDE_INTEGERS)
+    factor = make.reshape(out, scale, []) if isinstance(scale, Var) else int(scale)
+    steps = [("multiply", factor, 1), ("add", int(bias), 0)]
+    for name, operand, neutral in steps if bias_after_scale else reversed(steps):
+        x = x if operand == neutral else _binary(name)(out, like, x, operand)
+    return x
 
 
 @lowers(paddle.clip)
@@ -146,7 +156,11 @@ def _clip(
 
 
 @lowers(paddle.where)
-def _where(out: Exporter, like: Var, condition: Var, x: Var | float, y: Var | float) -> Var:
+def _where(
+    out: Exporter, like: Any, condition: Var, x: Var | float | None, y: Var | float | None
+) -> Any:
+    if x is None:
+        return nonzero(out, like, condition, as_tuple=True)
     parts = [make.cast(out, condition, "bool"), *(make.tensor(out, z, like.dtype) for z in (x, y))]
     if any(z.shape != like.shape or -1 in dims(z) for z in parts):  # Paddle's does not broadcast.
         first, *others = (make.cast(out, z, "float32") for z in parts)
@@ -158,7 +172,7 @@ def _where(out: Exporter, like: Var, condition: Var, x: Var | float, y: Var | fl
 
 
 @lowers(paddle.masked_fill)
-def _masked_fill(out: Exporter, like: Var, x: Var, mask: Var, value: Var | float) -> Var:
+def _masked_fill(out: Exporter, like: Var, x: Var, mask: Var, value: Var | float) -> Any:
     return _where(out, like, mask, value, x)
 
 

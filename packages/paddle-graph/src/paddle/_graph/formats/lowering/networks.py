@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import paddle.nn.functional as F
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
-from paddle._graph.formats.lowering.operands import as_double, as_longs, dims, plain_ints, shaped
+from paddle._graph.formats.lowering.operands import as_double, dims, plain_ints, shaped
 from paddle._graph.formats.pir import Tagged
 from paddle._graph.formats.program import Var
 from paddle.nn.functional._geometry import explicit_padding, is_named, per_axis
 
 
-def _padding(padding: Any, rank: int, data_format: str) -> tuple[list[int], str]:
+def padding_of(padding: Any, rank: int, data_format: str) -> tuple[list[int], str]:
     """The amounts, and the name of the rule."""
     if is_named(padding, "SAME"):
         return [0] * rank, "SAME"
@@ -29,7 +28,7 @@ def _layout(data_format: str) -> str:
     return "NCHW" if data_format[1] == "C" else "NHWC"
 
 
-def _biased(out: Exporter, x: Var, bias: Var | None, data_format: str) -> Var:
+def biased(out: Exporter, x: Var, bias: Var | None, data_format: str) -> Var:
     if bias is None:
         return x
     sizes = [1] * len(dims(x))
@@ -64,7 +63,7 @@ def _conv(
 ) -> Var:
     rank = len(dims(x)) - 2
     strides, dilations = (list(per_axis(sizes, rank, "sizes")) for sizes in (stride, dilation))
-    paddings, rule = _padding(padding, rank, data_format)
+    paddings, rule = padding_of(padding, rank, data_format)
     if rank == 1:  # Paddle has only images, so a sequence becomes one that is a single row high.
         row = data_format.index("L")
         image = shaped(like, [*dims(like)[:row], 1, *dims(like)[row:]])
@@ -85,10 +84,10 @@ def _conv(
         groups=int(groups),
         data_format=data_format,
     )
-    return _biased(out, result, bias, data_format)
+    return biased(out, result, bias, data_format)
 
 
-@lowers(F.conv2d_transpose)
+@lowers(F.conv1d_transpose, F.conv2d_transpose, F.conv3d_transpose)
 def _conv_transpose(
     out: Exporter,
     like: Var,
@@ -103,80 +102,34 @@ def _conv_transpose(
     output_size: Any,
     data_format: str,
 ) -> Var:
-    paddings, rule = _padding(padding, 2, data_format)
-    extra = per_axis(output_padding, 2, "output_padding", least=0)
-    sizes = () if output_size is None else per_axis(output_size, 2, "output_size")
+    rank = len(dims(x)) - 2
+    strides, dilations = (list(per_axis(sizes, rank, "sizes")) for sizes in (stride, dilation))
+    paddings, rule = padding_of(padding, rank, data_format)
+    extra = list(per_axis(output_padding, rank, "output_padding", least=0))
+    sizes = [] if output_size is None else list(per_axis(output_size, rank, "output_size"))
+    if rank == 1:
+        row = data_format.index("L")
+        image = shaped(like, [*dims(like)[:row], 1, *dims(like)[row:]])
+        x, weight = make.unsqueeze(out, x, row), make.unsqueeze(out, weight, 2)
+        padding = rule if rule == "SAME" else [0] * len(paddings) + paddings
+        geometry = [1, *strides], padding, [0, *extra], [1, *dilations], groups
+        size = [1, *sizes] if sizes else None
+        image = _conv_transpose(out, image, x, weight, bias, *geometry, size, _layout(data_format))
+        return out.emit("1.squeeze", [image, make.ints(out, row)], like)
     result = out.emit(
-        "1.conv2d_transpose",
-        [x, weight, make.ints(out, sizes)],
+        f"1.conv{rank}d_transpose",
+        [x, weight, make.ints(out, sizes)] if rank == 2 else [x, weight],
         like,
-        strides=per_axis(stride, 2, "stride"),
+        strides=strides,
         paddings=paddings,
         output_padding=extra if any(extra) else [],
         padding_algorithm=rule,
         groups=int(groups),
-        dilations=per_axis(dilation, 2, "dilation"),
-        data_format=data_format,
+        dilations=dilations,
+        data_format=_layout(data_format),
+        **({} if rank == 2 else {"output_size": sizes}),
     )
-    return _biased(out, result, bias, data_format)
-
-
-def _pool(kind: str) -> Callable[..., Var]:
-    def rule(
-        out: Exporter,
-        like: Var,
-        x: Var,
-        kernel_size: Any,
-        stride: Any,
-        padding: Any,
-        ceil_mode: bool,
-        data_format: str,
-        exclusive: bool = True,
-        adaptive: bool = False,
-    ) -> Var:
-        kernel = per_axis(kernel_size, 2, "kernel_size")
-        paddings, algorithm = _padding(padding, 2, data_format)
-        return out.emit(
-            "1.pool2d",
-            [x, make.ints(out, kernel)],
-            like,
-            strides=as_longs(kernel if stride is None else per_axis(stride, 2, "stride")),
-            paddings=as_longs(paddings),
-            ceil_mode=bool(ceil_mode) and algorithm != "SAME",
-            exclusive=bool(exclusive),
-            data_format=data_format,
-            pooling_type=kind,
-            global_pooling=False,
-            adaptive=adaptive,
-            padding_algorithm=algorithm,
-        )
-
-    return rule
-
-
-lowers(F.max_pool2d)(_pool("max"))
-lowers(F.avg_pool2d)(_pool("avg"))
-
-
-@lowers(F.adaptive_avg_pool2d)
-def _adaptive_avg_pool(out: Exporter, like: Var, x: Var, output_size: Any, data_format: str) -> Var:
-    plain_ints(output_size)
-    return _pool("avg")(out, like, x, output_size, 1, 0, False, data_format, adaptive=True)
-
-
-@lowers(F.adaptive_max_pool2d)
-def _adaptive_max_pool(out: Exporter, like: Var, x: Var, output_size: Any) -> Var:
-    return out.add(
-        "1.max_pool2d_with_index",
-        [x],
-        [like, make.typed(like, "int32")],
-        kernel_size=(plain_ints(output_size) * 2)[:2],
-        strides=[1, 1],
-        paddings=[0, 0],
-        global_pooling=False,
-        adaptive=True,
-        ceil_mode=False,
-    )[0]
+    return biased(out, result, bias, data_format)
 
 
 @lowers(F.batch_norm)
@@ -254,8 +207,9 @@ def _group_norm(
 
 @lowers(F.dropout)
 def _dropout(
-    out: Exporter, like: Var, x: Var, p: Var | float, training: bool, mode: str = "upscale_in_train"
+    out: Exporter, like: Var, x: Var, p: Var | float, axis: Any, training: bool, mode: str
 ) -> Var:
+    need(axis is None or not training)
     return out.add(
         "1.dropout",
         [x, None, make.scalar(out, p, "float32")],
@@ -273,69 +227,3 @@ def _embedding(
 ) -> Var:
     row = Tagged("0.a_i64", -1 if padding_idx is None else padding_idx % dims(weight)[0])
     return out.emit("1.embedding", [x, weight], like, padding_idx=row, sparse=False)
-
-
-@lowers(F.channel_shuffle)
-def _channel_shuffle(out: Exporter, like: Var, x: Var, groups: int, data_format: str) -> Var:
-    return out.emit("1.channel_shuffle", [x], like, groups=int(groups), data_format=data_format)
-
-
-@lowers(F.pixel_shuffle)
-def _pixel_shuffle(out: Exporter, like: Var, x: Var, upscale_factor: int, data_format: str) -> Var:
-    named = {"upscale_factor": int(upscale_factor), "data_format": data_format}
-    return out.emit("1.pixel_shuffle", [x], like, **named)
-
-
-@lowers(F.interpolate)
-def _interpolate(
-    out: Exporter,
-    like: Var,
-    x: Var,
-    size: Var | Any,
-    scale_factor: Any,
-    mode: str,
-    align_corners: bool,
-    align_mode: int,
-    data_format: str | None,
-) -> Var:
-    need(len(dims(x)) == 4 and mode.lower() in ("nearest", "bilinear", "bicubic"))
-    factors = [] if size is not None else make.listed(scale_factor)
-    planar = dims(like)[2:] if _layout(data_format or "NCHW") == "NCHW" else dims(like)[1:3]
-    if factors and -1 not in planar and all(factor % 1 == 0 for factor in factors):
-        size, factors = planar, []  # With oneDNN, Paddle's predictor cannot read factors.
-    sizes = None if size is None else make.ints(out, [size] * 2 if isinstance(size, int) else size)
-    return out.emit(
-        f"1.{mode.lower()}_interp",
-        [x, sizes and make.cast(out, sizes, "int32"), None, None],
-        like,
-        data_format=(data_format or "NCHW").upper(),
-        out_d=-1,
-        out_h=-1,
-        out_w=-1,
-        scale=[as_double(factor) for factor in (factors * 2)[:2]],
-        interp_method=mode.lower(),
-        align_corners=bool(align_corners),
-        align_mode=int(align_mode),
-    )
-
-
-@lowers(F.pad)
-def _pad(
-    out: Exporter, like: Var, x: Var, pad: Any, mode: str, value: float, data_format: str | None
-) -> Var:
-    amounts, rank = plain_ints(pad), len(dims(x))
-    need(min(amounts, default=0) >= 0)
-    if len(amounts) != 2 * rank:
-        need(rank == 4 and len(amounts) == 4)
-        depth = 2 if _layout(data_format or "NCHW") == "NCHW" else 1
-        volume = out.emit(
-            "1.pad3d",
-            [make.unsqueeze(out, x, depth), make.ints(out, [*amounts, 0, 0])],
-            shaped(like, [*dims(like)[:depth], 1, *dims(like)[depth:]]),
-            mode=mode.lower(),
-            pad_value=as_double(value),
-            data_format="NCDHW" if depth == 2 else "NDHWC",
-        )
-        return out.emit("1.squeeze", [volume, make.ints(out, depth)], like)
-    need(mode == "constant")
-    return out.emit("1.pad", [x, make.scalar(out, value, x.dtype)], like, paddings=amounts)

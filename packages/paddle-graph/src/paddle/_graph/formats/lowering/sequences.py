@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
+import paddle
 import paddle.nn.functional as F
+from paddle import Tensor
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.declare import traced
 from paddle._graph.formats.lowering.operands import as_longs, dims, shaped
 from paddle._graph.formats.program import Var
 from paddle.nn.functional._attention import attend
@@ -22,8 +26,13 @@ def _attend(
     value: Var,
     mask: Var | None,
     scale: float | None,
+    diagonal: int | None,
 ) -> Var:
     _, heads, _, width = dims(query)
+    if 1 < dims(key)[1] < heads:
+        key, value = (traced(out, _for_each_head, z, heads) for z in (key, value))
+    if diagonal is not None:
+        mask = traced(out, _causal, query, key, mask, diagonal)
     need(dims(key)[1] in (1, heads) and (width > 0 or scale is not None))
     query = make.scaled(out, query, width**-0.5 if scale is None else scale)
     scores = shaped(like, [*dims(like)[:3], dims(key)[2]])
@@ -34,6 +43,17 @@ def _attend(
     scores = out.emit("1.add", [scores, bias], scores)
     result = make.matmul(out, like, out.emit("1.softmax", [scores], scores, axis=-1), value)
     return out.emit("1.multiply", [result, make.scaled(out, is_blind, -1, 1)], like)
+
+
+def _for_each_head(shared: Tensor, heads: int) -> Tensor:
+    return shared.repeat_interleave(heads // shared.shape[1], 1)
+
+
+def _causal(query: Tensor, key: Tensor, mask: Tensor | None, diagonal: int) -> Tensor:
+    sees = paddle.arange(key.shape[2]) <= paddle.arange(query.shape[2]).unsqueeze(1) + diagonal
+    if mask is None:
+        return sees
+    return mask & sees if mask.dtype == paddle.bool else paddle.where(sees, mask, -math.inf)
 
 
 def _bias(out: Exporter, mask: Var, dtype: str | None) -> tuple[Var, Var]:
@@ -63,6 +83,7 @@ def _scaled_dot_product_attention(
     value: Var,
     attn_mask: Var | None,
     dropout_p: float,
+    is_causal: bool,
     training: bool,
     scale: float | None,
 ) -> Var:
@@ -74,8 +95,24 @@ def _scaled_dot_product_attention(
         return shaped(x, [dims(x)[axis] for axis in order])
 
     q, k, v = (out.emit("1.transpose", [x], swapped(x), perm=order) for x in (query, key, value))
-    heads = _attend(out, swapped(like), q, k, v, attn_mask, scale)
+    heads = _attend(out, swapped(like), q, k, v, attn_mask, scale, 0 if is_causal else None)
     return out.emit("1.transpose", [heads], like, perm=order)
+
+
+@lowers(F.flash_attention.flash_attention)
+def _flash_attention(
+    out: Exporter,
+    like: Any,
+    query: Var,
+    key: Var,
+    value: Var,
+    dropout: float,
+    causal: bool,
+    training: bool,
+    softmax_scale: float | None,
+) -> Var:
+    options = None, dropout, causal, training, softmax_scale
+    return _scaled_dot_product_attention(out, like[0], query, key, value, *options)
 
 
 @lowers(recurrence)

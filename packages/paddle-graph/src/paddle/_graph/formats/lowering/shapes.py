@@ -7,14 +7,13 @@ from numbers import Integral
 from typing import Any
 
 import paddle
+from paddle import Tensor
 from paddle._graph.formats.exporter import ANYWHERE, Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
+from paddle._graph.formats.lowering.declare import composes, either, expanded
 from paddle._graph.formats.lowering.operands import as_dtype, as_longs, dims, plain_ints
 from paddle._graph.formats.program import Var
 from paddle._graph.ir import leaves
-from paddle.tensor._indexing import getitem, setitem
-
-_END = 2**31 - 1
 
 
 @lowers(paddle.full)
@@ -41,6 +40,7 @@ def _fill_with(number: int, by_shape: Any, by_example: Any) -> None:
 
 
 _fill_with(0, paddle.zeros, paddle.zeros_like)
+_fill_with(0, paddle.empty, paddle.empty_like)
 _fill_with(1, paddle.ones, paddle.ones_like)
 
 
@@ -48,7 +48,9 @@ _fill_with(1, paddle.ones, paddle.ones_like)
 def _arange(
     out: Exporter, like: Var, start: Var | int, end: Var | int | None, step: Var | int, dtype: Any
 ) -> Var:
-    bounds = [0, start, step] if end is None else [start, end, step]
+    bounds: Any = [0, start, step] if end is None else [start, end, step]
+    if not any(isinstance(x, Var) for x in bounds) and any(x % 1 for x in bounds):
+        return out.store(paddle.arange(bounds[0], bounds[1], bounds[2], like.dtype), "constant")
     need(all(not make.is_float(x) if isinstance(x, Var) else x == int(x or 0) for x in bounds))
     operands = [make.ints(out, [x if isinstance(x, Var) else int(x or 0)]) for x in bounds]
     whole = make.typed(like, "int64")
@@ -224,109 +226,47 @@ lowers(paddle.tril)(_triangle("1.tril"))
 lowers(paddle.triu)(_triangle("1.triu"))
 
 
-@lowers(paddle.index_select, paddle.gather)
-def _select(out: Exporter, like: Var, x: Var, index: Var, axis: int | None) -> Var:
-    need(len(dims(index)) == 1)
-    return out.emit("1.index_select", [x, index], like, axis=int(axis or 0))
+@lowers(paddle.numel)
+def _numel(out: Exporter, like: Var, x: Var) -> Var:
+    return out.emit("1.numel", [x], like)
 
 
-@lowers(paddle.slice)
-def _slice(
-    out: Exporter,
-    like: Var,
-    input: Var,
-    axes: Any,
-    starts: Var | Any,
-    ends: Var | Any,
-    dropped: tuple[int, ...] = (),
-) -> Var:
-    axes = [axis % len(dims(input)) for axis in plain_ints(axes)]
-    is_known = not any(isinstance(leaf, Var) for leaf in leaves((starts, ends)))
-    return out.emit(
-        "1.slice",
-        [input, make.ints(out, starts), make.ints(out, ends)],
-        like,
-        axes=as_longs(axes),
-        infer_flags=as_longs([1 if is_known else -1] * len(axes)),
-        decrease_axis=as_longs(dropped),
-    )
+@composes(paddle.Tensor.repeat)
+def _repeat(input: Tensor, repeats: Tensor | Any) -> Tensor:
+    return input.tile(repeats)
 
 
-def _one_item_per_axis(index: Any, rank: int) -> list[Any]:
-    """The items of a basic index, with the ellipsis spelt out."""
-    items = list(index) if isinstance(index, tuple) else [index]
-    if not any(item is Ellipsis for item in items):
-        items.append(...)
-    at = next(place for place, item in enumerate(items) if item is Ellipsis)
-    items[at : at + 1] = [slice(None)] * (rank + 1 - sum(item is not None for item in items))
-    return items
+@lowers(paddle.view_as)
+def _view_as(out: Exporter, like: Var, x: Var, other: Var) -> Var:
+    return _reshape(out, like, x, make.shape_of(out, other) if dims(other) else [])
 
 
-def _position(out: Exporter, x: Var, axis: int, index: Any) -> tuple[Any, Any]:
-    """The start and the end of the slice that holds one position."""
-    if not isinstance(index, Var):
-        need(isinstance(index, Integral) and not isinstance(index, bool))
-        return index, index + 1 or _END
-    need(not dims(index) and index.dtype in ("int32", "int64"))
-    start, size = make.cast(out, index, "int64"), make.take(out, make.shape_of(out, x), 0, axis)
-    is_negative = out.emit("1.less_than", [start, make.full(out, 0, "int64")], Var((), "bool"))
-    turn = out.emit("1.multiply", [make.cast(out, is_negative, "int64"), size], start)
-    start = out.emit("1.add", [start, turn], start)
-    return start, out.emit("1.add", [start, make.full(out, 1, "int64")], start)
+@composes(paddle.ravel)
+def _ravel(input: Tensor) -> Tensor:
+    return input.reshape([-1])
 
 
-def _spans(out: Exporter, x: Var, items: list[Any]) -> tuple[dict[int, Any], list[int]]:
-    """The start, end and step for each axis that is cut, and the axes that are dropped."""
-    spans, dropped = {}, []
-    for axis, item in enumerate(item for item in items if item is not None):
-        if not isinstance(item, slice):
-            spans[axis] = *_position(out, x, axis, item), 1
-            dropped.append(axis)
-        elif item != slice(None):
-            step = 1 if item.step is None else item.step
-            need(isinstance(step, Integral) and int(step) > 0)
-            spans[axis] = item.start or 0, _END if item.stop is None else item.stop, int(step)
-    return spans, dropped
+@composes(paddle.matrix_transpose)
+def _matrix_transpose(x: Tensor) -> Tensor:
+    return x.moveaxis(-1, -2)
 
 
-@lowers(setitem)
-def _setitem(out: Exporter, like: Var, x: Var, index: Var | Any, value: Var | float) -> Var:
-    items = _one_item_per_axis(index, len(dims(x)))
-    need(dims(x) and all(item is not None for item in items))
-    spans, dropped = _spans(out, x, items)
-    spans = spans or {0: (0, _END, 1)}
-    bounds = [make.ints(out, column) for column in zip(*spans.values(), strict=True)]
-    return out.emit(
-        "1.set_value_with_tensor",
-        [x, make.tensor(out, value, x.dtype), *bounds],
-        like,
-        axes=as_longs(list(spans)),
-        decrease_axes=as_longs(dropped),
-        none_axes=[],
-    )
+@composes(paddle.hstack)
+def _hstack(x: list[Tensor]) -> Tensor:
+    parts = [part if part.ndim else part.unsqueeze(0) for part in x]
+    return paddle.concat(parts, 0 if parts[0].ndim == 1 else 1)
 
 
-@lowers(getitem)
-def _getitem(out: Exporter, like: Var, x: Var, index: Var | Any) -> Var:
-    items = _one_item_per_axis(index, len(dims(x)))
-    staying = [item for item in items if item is None or isinstance(item, slice)]
-    need(len(staying) == len(dims(like)))
-    sizes = [size for size, item in zip(dims(like), staying, strict=True) if item is not None]
-    spans, dropped = _spans(out, x, items)
-    stepped = {
-        axis - sum(other < axis for other in dropped): step
-        for axis, (_, _, step) in spans.items()
-        if step != 1
-    }
-    if spans:
-        starts, ends, _ = zip(*spans.values(), strict=True)
-        cut = make.shaped(like, [-1 if a in stepped else n for a, n in enumerate(sizes)])
-        x = _slice(out, cut, x, list(spans), starts, ends, tuple(dropped))
-    if stepped:
-        bounds = [0] * len(stepped), [_END] * len(stepped), list(stepped.values())
-        operands = [x, *(make.ints(out, bound) for bound in bounds)]
-        x = out.emit("1.strided_slice", operands, make.shaped(like, sizes), axes=list(stepped))
-    for axis, item in enumerate(staying):
-        if item is None:
-            x = make.unsqueeze(out, x, axis)
-    return x
+@composes(paddle.vstack)
+def _vstack(x: list[Tensor]) -> Tensor:
+    return paddle.concat([part if part.ndim > 1 else part.reshape([1, -1]) for part in x])
+
+
+@composes(paddle.broadcast_tensors)
+def _broadcast_tensors(input: list[Tensor]) -> list[Tensor]:
+    rank = max(x.ndim for x in input)
+    shape: list[Any] = [1] * rank
+    for x in input:
+        for axis, size in enumerate(x.shape, rank - x.ndim):
+            shape[axis] = either(shape[axis] == 1, size, shape[axis])
+    return [expanded(x, shape) for x in input]
