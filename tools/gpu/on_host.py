@@ -1,8 +1,7 @@
 """Checks the back end on a machine with a GPU, offline: `python tools/gpu/on_host.py [STAGE...]`.
 
-It needs CMake, pybind11, NVIDIA's wheels and the tests' packages; `sanitize` needs
-compute-sanitizer, `demo` mlxtend, and `bench` PyTorch. Nothing is installed. What each stage prints
-is also kept in build/gpu-host.
+It needs NVIDIA's wheels and what `NEEDS` lists for each stage. Nothing is installed. What each
+stage prints is also kept in build/gpu-host.
 """
 
 import argparse
@@ -52,6 +51,19 @@ STAGES = {
     "demo": [[sys.executable, ROOT / "examples/digits.py", "--device=gpu", "--output", BUILD]],
     "bench": [BENCH],
 }
+# Modules, or programs on the PATH.
+NEEDS = {
+    "build": ["cmake"],
+    "tests": ["pytest", "scipy_openblas32", "mpi4py", "mpiexec", "PIL"],
+    "table": ["pytest", "scipy_openblas32", "scipy"],
+    "sanitize": ["pytest", "compute-sanitizer"],
+    "demo": ["mlxtend", "matplotlib"],
+    "bench": ["torch"],
+}
+
+
+def missing_for(stage: str) -> list[str]:
+    return [x for x in NEEDS[stage] if not (importlib.util.find_spec(x) or shutil.which(x))]
 
 
 def environment() -> dict[str, str]:
@@ -85,6 +97,8 @@ def main() -> int:
     stages = parser.parse_args().stages or list(STAGES)
     if unknown := [stage for stage in stages if stage not in STAGES]:
         parser.error(f"no stage is called {unknown[0]!r}; choose from {', '.join(STAGES)}")
+    if lacking := [f"{x} needs {', '.join(found)}" for x in stages if (found := missing_for(x))]:
+        parser.error(f"{'; '.join(lacking)}. Install them, or name other stages")
     if "build" in stages and not passes("build"):
         return 1
     # Without this, the tests would all be skipped, and seem to pass.

@@ -13,6 +13,7 @@ import paddle
 from paddle._graph.formats import pir, read_model, write_model
 from paddle._graph.interpreter import as_function
 from paddle.inference import Config, create_predictor
+from paddle.inference.__main__ import main
 
 with tarfile.open(Path(__file__).parent / "models" / "upstream.tar.xz") as archive:
     PROGRAMS = [name for name in archive.getnames() if name.endswith((".json", ".pdmodel"))]
@@ -81,6 +82,47 @@ def test_an_imported_network_can_be_saved_again(models, program, tmp_path):
     path = models / program
     write_model(read_model(path, path.with_suffix(".pdiparams")), tmp_path / "again")
     check_network(Config(tmp_path / "again.json"), path.parent)
+
+
+def onnx_outputs(path, inputs):
+    session = pytest.importorskip("onnxruntime").InferenceSession(path)
+    return session.run(None, {each.name: inputs[each.name] for each in session.get_inputs()})
+
+
+@pytest.mark.parametrize("way", ["command", "export"])
+@pytest.mark.parametrize("program", NETWORKS)
+def test_an_imported_network_runs_in_onnx_runtime(models, program, way, tmp_path):
+    path = models / program
+    if way == "command":
+        assert main(["convert", str(path), str(tmp_path / "m"), "--to", "onnx"]) == 0
+    else:
+        paddle.onnx.export(paddle.jit.load(path.with_suffix("")), tmp_path / "m")
+    io = np.load(path.parent / "io.npz")
+    for case in {key[:2] for key in io if "_in_" in key}:
+        inputs = {key.removeprefix(f"{case}_in_"): io[key] for key in io}
+        for index, found in enumerate(onnx_outputs(tmp_path / "m.onnx", inputs)):
+            np.testing.assert_allclose(found, io[f"{case}_out_{index}"], atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize("program", NETWORKS)
+def test_a_converted_network_has_only_upstreams_operations(models, program, tmp_path):
+    assert main(["convert", str(models / program), str(tmp_path / "again")]) == 0
+    assert b"graph.call" not in (tmp_path / "again.json").read_bytes()
+    check_network(Config(tmp_path / "again.json"), (models / program).parent)
+
+
+def test_a_network_with_arrays_converts_but_cannot_be_traced(models, tmp_path):
+    program = "operators/v331/loop.json"
+    assert main(["convert", str(models / program), str(tmp_path / "again")]) == 0
+    check_operator(Config(tmp_path / "again.json"), models, program)
+    with pytest.raises(RuntimeError, match="cannot be captured"):
+        paddle.jit.save(paddle.jit.load(tmp_path / "again"), tmp_path / "traced")
+
+
+@pytest.mark.parametrize("program", ["operators/v262/matmul.pdmodel", "operators/v331/matmul.json"])
+def test_a_model_that_picks_from_an_open_size_can_be_traced(models, program, tmp_path):
+    paddle.jit.save(paddle.jit.load((models / program).with_suffix("")), tmp_path / "again")
+    check_operator(Config(tmp_path / "again.json"), models, program)
 
 
 def test_an_imported_network_has_gradients(models):

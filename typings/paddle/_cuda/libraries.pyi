@@ -34,7 +34,7 @@ FOURIER = Library("cuFFT", "libcufft.so.{}", ("cu{}", "cufft"), lag=1)
 _DRIVER = "libcuda.so.1"
 _INSTALL = {
     13: 'pip install "paddle-core[cuda]"',
-    12: "pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12 nvidia-cudnn-cu12 nvidia-nccl-cu12",
+    12: "pip install nvidia-cuda-nvrtc-cu12 nvidia-cublas-cu12 nvidia-cudnn-cu12 nvidia-cusolver-cu12 nvidia-cufft-cu12 nvidia-nccl-cu12",
 }
 
 def _folders(in_wheels: list[str]) -> Iterator[str]: ...

@@ -14,6 +14,7 @@ from paddle._graph.ir import DYNAMIC, Value
 from paddle._graph.passes.analysis import all_blocks
 from paddle.inference import Config, Predictor
 from paddle.inference.precision import convert_graph
+from paddle.jit._saving import with_types
 from paddle.onnx._export import write_onnx
 
 _REPORTED = (OSError, ValueError, TypeError, IndexError, RuntimeError, MemoryError, ImportError)

@@ -10,7 +10,10 @@ import paddle
 from paddle import Tensor
 from paddle._graph.formats import write_model
 from paddle._graph.ir import Graph
+from paddle._graph.passes.analysis import all_blocks
 from paddle._graph.pruning import pruned
+from paddle._graph.replay import traceable
+from paddle._graph.tracer import NotCapturable
 from paddle.jit import _trees
 from paddle.jit._arguments import as_inputs, checked_specs, parameter_names
 from paddle.jit._capture import Purpose
@@ -35,6 +38,13 @@ def _chosen_outputs(program: ConcreteProgram, function: Any, output_spec: Any) -
     """The positions of the outputs that `output_spec` names."""
 
 def graph_of(layer: Any, function: Any, specs: Any, configs: dict[str, Any]) -> Graph: ...
+def with_types(graph: Graph) -> Graph:
+    """An imported graph, in which every value has a shape and a dtype if tracing can find them.
+
+    A file does not declare the values between the calls that one of its operations becomes, and
+    writing a call as an operation needs their types.
+    """
+
 def _other_methods(layer: Layer) -> dict[str, StaticFunction]: ...
 def save(
     layer: Layer | Callable[..., Any],

@@ -14,7 +14,8 @@ from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Graph, Value, leaves
 from paddle._graph.plans import with_plans
-from paddle._graph.tracer import tracing
+from paddle._graph.replay import traceable
+from paddle._graph.tracer import active_tracer, tracing
 from paddle.framework.parameter import Parameter
 from paddle.jit._saving import check_options
 from paddle.nn import Layer
@@ -43,6 +44,7 @@ class TranslatedLayer(Layer):
     def __getstate__(self) -> dict[str, Any]: ...
     def _graph(self, method: str) -> Graph: ...
     def _run(self, method: str, /, *inputs: Any) -> Any: ...
+    def _routine(self, method: str) -> Routine: ...
     def forward(self, *inputs: Any) -> Any:
         """Run the saved `forward`. Several results come as a list."""
 

@@ -58,7 +58,6 @@ _FORMULAS: dict[str, Callable[[Builder, Value, Callable[[float], Value]], Value]
     "log10": lambda b, x, c: b.Div(b.Log(x), c(math.log(10))),
     "log1p": lambda b, x, c: b.Log(b.Add(x, c(1))),
     "log2": lambda b, x, c: b.Div(b.Log(x), c(math.log(2))),
-    "logsigmoid": lambda b, x, c: b.Neg(b.Softplus(b.Neg(x))),
     "mish": lambda b, x, c: b.Mul(x, b.Tanh(b.Softplus(x))),
     "relu6": lambda b, x, c: b.Clip(x, c(0), c(6)),
     "rsqrt": lambda b, x, c: b.Reciprocal(b.Sqrt(x)),
@@ -107,8 +106,6 @@ def _einsum(b: Builder, operands: list[Value], *, equation: str) -> Value: ...
 def _reduction(b: Builder, x: Value, axes: Value, *, kind: str, keepdim: bool) -> Value: ...
 @rule("p_norm")
 def _norm(b: Builder, x: Value, *, porder: float, axis: int, keepdim: bool) -> Value: ...
-@rule("logsumexp")
-def _logsumexp(b: Builder, x: Value, *, axis: list[int], keepdim: bool) -> Value: ...
 @rule("all any")
 def _truth(b: Builder, x: Value, *, kind: str, axis: list[int], keepdim: bool) -> Value: ...
 @rule("argmax argmin")

@@ -18,7 +18,16 @@ from paddle._graph.formats.program import PARAMETER, Operation, Region, Var
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 END = 2**63 - 1
-_FAMILIES = ("activations", "arithmetic", "indexing", "networks", "pooling", "resizing", "shapes")
+_FAMILIES = (
+    "activations",
+    "arithmetic",
+    "detection",
+    "indexing",
+    "networks",
+    "pooling",
+    "resizing",
+    "shapes",
+)
 _RULES: dict[str, tuple[Callable[..., Any], list[str]]] = {}
 
 class NoForm(Exception):

@@ -2,9 +2,10 @@
 """Operations that pad, resize or sample images."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
+import numpy as np
 from paddle.onnx._builder import Builder, NoForm, Value, on_images, rule
-from paddle.onnx._indexing import origins
 
 @rule("pad")
 def _pad(b: Builder, x: Value, value: Value, *, paddings: list[int]) -> Value: ...
@@ -19,6 +20,9 @@ def _channel_shuffle(b: Builder, x: Value, *, groups: int) -> Value: ...
 def _pixel_shuffle(b: Builder, x: Value, *, upscale_factor: int) -> Value: ...
 @on_images("pixel_unshuffle")
 def _pixel_unshuffle(b: Builder, x: Value, *, downscale_factor: int) -> Value: ...
+def _spatial_sizes(b: Builder, x: Value, factors: Sequence[float] = ()) -> Value:
+    """As float64. With factors, they are the sizes after scaling."""
+
 def _nearest(b: Builder, x: Value, sizes: Value | None, scale: list[float]) -> Value:
     """Resize divides by the scale where Paddle multiplies by the step, so they round apart."""
 
@@ -36,17 +40,4 @@ def _interpolate(
 @rule("grid_sample")
 def _grid_sample(
     b: Builder, x: Value, grid: Value, *, mode: str, padding_mode: str, align_corners: bool
-) -> Value: ...
-@rule("roi_align")
-def _roi_align(
-    b: Builder,
-    x: Value,
-    boxes: Value,
-    counts: Value,
-    *,
-    pooled_height: int,
-    pooled_width: int,
-    spatial_scale: float,
-    sampling_ratio: int,
-    aligned: bool,
 ) -> Value: ...

@@ -16,6 +16,7 @@ from paddle._graph.ir import DYNAMIC, Value
 from paddle._graph.passes.analysis import all_blocks
 from paddle.inference import Config, Predictor
 from paddle.inference.precision import convert_graph
+from paddle.jit._saving import with_types
 from paddle.onnx._export import write_onnx
 
 _REPORTED = OSError, ValueError, TypeError, IndexError, RuntimeError, MemoryError, ImportError
@@ -125,7 +126,7 @@ def _benchmark(config: Config, options: argparse.Namespace) -> None:
 
 
 def _convert(config: Config, prefix: str, form: str) -> None:
-    graph = Predictor(config)._engine.graph
+    graph = with_types(Predictor(config)._engine.graph)
     if form == "onnx":
         write_onnx(graph, prefix)
         return

@@ -12,7 +12,10 @@ import paddle
 from paddle import Tensor
 from paddle._graph.formats import write_model
 from paddle._graph.ir import Graph
+from paddle._graph.passes.analysis import all_blocks
 from paddle._graph.pruning import pruned
+from paddle._graph.replay import traceable
+from paddle._graph.tracer import NotCapturable
 from paddle.jit import _trees
 from paddle.jit._arguments import as_inputs, checked_specs, parameter_names
 from paddle.jit._capture import Purpose
@@ -108,6 +111,23 @@ def graph_of(layer: Any, function: Any, specs: Any, configs: dict[str, Any]) -> 
         for value in set(body.free_values()) - set(program.graph.captures):
             raise ValueError(f"the outputs need the input {value.name}, which is not in {kept}.")
     return Graph(body, program.graph.captures)
+
+
+def with_types(graph: Graph) -> Graph:
+    """An imported graph, in which every value has a shape and a dtype if tracing can find them.
+
+    A file does not declare the values between the calls that one of its operations becomes, and
+    writing a call as an operation needs their types.
+    """
+    calls = (call for block in all_blocks(graph.body) for call in block.calls)
+    if all(value.dtype for call in calls for value in call.outputs()):
+        return graph
+    specs = [InputSpec(v.shape or (), v.dtype or "float32", v.name) for v in graph.body.parameters]
+    routine = traceable(graph.body)
+    try:
+        return graph_of(None, lambda *inputs: routine.run(graph.captures, inputs), specs, {})
+    except (NotCapturable, ValueError, IndexError):
+        return graph
 
 
 def _other_methods(layer: Layer) -> dict[str, StaticFunction]:

@@ -17,7 +17,8 @@ from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Graph, Value, leaves
 from paddle._graph.plans import with_plans
-from paddle._graph.tracer import tracing
+from paddle._graph.replay import traceable
+from paddle._graph.tracer import active_tracer, tracing
 from paddle.framework.parameter import Parameter
 from paddle.jit._saving import check_options
 from paddle.nn import Layer
@@ -99,11 +100,17 @@ class TranslatedLayer(Layer):
         if len(given) != len(parameters):
             names = [value.name for value in parameters]
             raise ValueError(f"{method} takes the inputs {names}, but was given {len(given)}.")
-        if method not in self._routines:
-            self._routines[method] = Routine(with_plans(graph.body, differentiates=True))
         tensors = tuple(map(_checked_input, given, parameters))
-        results = self._routines[method].run(graph.captures, tensors)
+        results = self._routine(method).run(graph.captures, tensors)
         return results[0] if len(results) == 1 else results
+
+    def _routine(self, method: str) -> Routine:
+        body = self._graphs[method].body
+        if active_tracer() is not None:
+            return traceable(body)
+        if method not in self._routines:
+            self._routines[method] = Routine(with_plans(body, differentiates=True))
+        return self._routines[method]
 
     def forward(self, *inputs: Any) -> Any:
         """Run the saved `forward`. Several results come as a list."""

@@ -55,7 +55,7 @@ def export(
 
 def write_onnx(graph: Graph, prefix: str, opset: int = _OLDEST_OPSET) -> None:
     try_import("onnx", "onnx.export needs the package onnx; install paddle-graph[onnx].")
-    from paddle.onnx import _arithmetic, _builder, _networks, _shapes  # noqa: F401
+    from paddle.onnx import _builder
 
     exporter = lowered(graph)
     model = _builder.model_of(exporter.program, exporter.weights, opset)

@@ -4,6 +4,7 @@
 from paddle._graph.formats.lowering import (
     arithmetic,
     creation,
+    detection,
     elementwise,
     gathering,
     images,
@@ -20,6 +21,7 @@ from paddle._graph.formats.lowering import (
 __all__ = [
     "arithmetic",
     "creation",
+    "detection",
     "elementwise",
     "gathering",
     "images",

@@ -12,7 +12,6 @@ from paddle._graph.formats.lowering import operands as make
 from paddle._graph.formats.lowering.declare import as_sizes, composes, either, inlined, traced
 from paddle._graph.formats.lowering.operands import as_double, dims, shaped
 from paddle._graph.formats.program import Var
-from paddle.nn.functional._geometry import FORMATS, per_axis
 from paddle.nn.functional.common.padding import _padded_axes
 
 _VOLUME = 5
@@ -66,15 +65,3 @@ def _grid_sample(
 ) -> Var: ...
 @composes(F.affine_grid)
 def _affine_grid(theta: Tensor, out_shape: Tensor | Any, align_corners: bool) -> Tensor: ...
-@lowers("vision.roi_align")
-def _roi_align(
-    out: Exporter,
-    like: Var,
-    x: Var,
-    boxes: Var,
-    boxes_num: Var,
-    output_size: Any,
-    spatial_scale: float,
-    sampling_ratio: int,
-    aligned: bool,
-) -> Var: ...

@@ -8,7 +8,7 @@ import paddle.nn.functional as F
 from paddle import Tensor
 from paddle._graph.formats.exporter import Exporter, lowers, need
 from paddle._graph.formats.lowering import operands as make
-from paddle._graph.formats.lowering.declare import composes, either, inlined, widened
+from paddle._graph.formats.lowering.declare import composes, inlined, widened
 from paddle._graph.formats.lowering.operands import dims, plain_ints
 from paddle._graph.formats.program import Var
 from paddle.linalg import vector_norm
@@ -33,8 +33,10 @@ def _cosine_similarity(x1: Tensor, x2: Tensor, axis: int, eps: float) -> Tensor:
 def _pairwise_distance(x: Tensor, y: Tensor, p: float, epsilon: float, keepdim: bool) -> Tensor: ...
 @composes(paddle.cdist)
 def _cdist(x: Tensor, y: Tensor, p: float) -> Tensor: ...
-@lowers(paddle.logsumexp)
-def _logsumexp(out: Exporter, like: Var, x: Var, axis: Any, keepdim: bool) -> Var: ...
+@composes(paddle.logsumexp)
+def _logsumexp(x: Tensor, axis: Any, keepdim: bool) -> Tensor:
+    """Paddle's operation gives NaN where the largest element is infinite."""
+
 @composes(paddle.var)
 def _var(
     x: Tensor, axis: Any, unbiased: bool | None, keepdim: bool, correction: float

@@ -112,6 +112,11 @@ def _slice(
 ) -> Value:
     if x.shape is None:
         raise NotImplementedError("it slices a tensor array")
+    if len(bounds) == 2 and any(x.shape[axis] < 0 for axis in decrease_axis):
+        # A slice of an open size may be empty, and then a tracer could not tell the rank.
+        found = {"axes": axes, "decrease_axes": decrease_axis}
+        found = {key: [axis % len(x.shape) for axis in each] for key, each in found.items()}
+        return importer.call(getitem, x, _index(importer, (*bounds, [1] * len(axes)), found))
     function = paddle.slice if len(bounds) == 2 else paddle.strided_slice
     part = importer.call(function, x, axes, *map(ints, bounds))
     return importer.call(paddle.squeeze, part, list(decrease_axis)) if decrease_axis else part

@@ -1,0 +1,49 @@
+"""Lets a tracer record a graph again, as part of another or to learn the type of every value."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from paddle import Tensor
+from paddle._graph import arrays, control, flow, lists
+from paddle._graph.interpreter import Routine
+from paddle._graph.ir import Block, Call, map_leaves
+from paddle._graph.passes.analysis import all_blocks
+
+
+def _while(condition: Tensor, body: Callable[..., Any], state: Sequence[Any]) -> list[Any]:
+    carried = [condition, *state]
+    return flow.while_loop(lambda *each: each[0], lambda *each: body(*each[1:]), carried)[1:]
+
+
+_RECORDERS: dict[Callable[..., Any], Callable[..., Any]] = {
+    control.if_: flow.cond,
+    control.while_: _while,
+}
+
+
+def _traceable_call(call: Call) -> Call:
+    args, kwargs = map_leaves(
+        lambda leaf: _traceable_block(leaf) if isinstance(leaf, Block) else leaf,
+        (call.args, call.kwargs),
+    )
+    function = _RECORDERS.get(call.function, call.function)
+    return dataclasses.replace(call, function=function, args=args, kwargs=kwargs)
+
+
+def _traceable_block(block: Block) -> Block:
+    return Block(block.parameters, list(map(_traceable_call, block.calls)), block.results)
+
+
+def traceable(block: Block) -> Routine:
+    """A routine that records the branches and loops of `block`, and does not decide them.
+
+    It refuses those of a graph with lists, whose changes the tracer would not see.
+    """
+    calls = (call for each in all_blocks(block) for call in each.calls)
+    if any(inspect.getmodule(call.function) in (arrays, lists) for call in calls):
+        return Routine(block)
+    return Routine(_traceable_block(block))
