@@ -11,7 +11,7 @@ from optable.calls import leaves, map_leaves
 from paddle import _C
 from paddle._graph.inference import Probes
 from paddle._graph.interpreter import as_function
-from paddle._graph.ir import DYNAMIC
+from paddle._graph.ir import DYNAMIC, Graph
 from paddle._graph.tracer import Tracer, tracing
 
 
@@ -25,25 +25,31 @@ def _assert_inferred(declared: Any, actual: Any) -> None:
             assert fits, f"inferred the shape {value.shape} for {tuple(x.shape)}"
 
 
+def trace(op: Callable[..., Any], args: Any, kwargs: Any) -> tuple[Graph, list[paddle.Tensor]]:
+    """The graph of one call, and the tensors among the arguments, which are its inputs."""
+    tracer, inputs = Tracer(), []
+
+    def declare(leaf: Any) -> Any:
+        if not isinstance(leaf, paddle.Tensor):
+            return leaf
+        inputs.append(leaf)
+        probes = Probes.of_spec(leaf.shape, leaf.dtype).like(leaf.dtype, leaf.stop_gradient)
+        return tracer.add_parameter(probes)
+
+    given, named = map_leaves(declare, [args, kwargs])
+    with tracing(tracer):
+        tracer.graph.body.results = tracer.values(op(*given, **named))
+    return tracer.graph, inputs
+
+
 def as_graph(op: Callable[..., Any]) -> Callable[..., Any]:
     """`op` by way of a graph, whose inferred shapes and dtypes must turn out to be right."""
 
     @functools.wraps(op)
     def run(*args: Any, **kwargs: Any) -> Any:
-        tracer, inputs = Tracer(), []
-
-        def declare(leaf: Any) -> Any:
-            if not isinstance(leaf, paddle.Tensor):
-                return leaf
-            inputs.append(leaf)
-            probes = Probes.of_spec(leaf.shape, leaf.dtype).like(leaf.dtype, leaf.stop_gradient)
-            return tracer.add_parameter(probes)
-
-        given, named = map_leaves(declare, [args, kwargs])
-        with tracing(tracer):
-            tracer.graph.body.results = tracer.values(op(*given, **named))
-        result = as_function(tracer.graph)(*inputs)
-        _assert_inferred(tracer.graph.body.results, result)
+        graph, inputs = trace(op, args, kwargs)
+        result = as_function(graph)(*inputs)
+        _assert_inferred(graph.body.results, result)
         return result
 
     return run

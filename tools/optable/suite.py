@@ -25,6 +25,7 @@ from paddle._backports import add_note
 
 DOUBLES = ("float64", "complex128")
 HAS_GRAPHS = importlib.util.find_spec("paddle._graph") is not None
+HAS_ONNX = all(map(importlib.util.find_spec, ("onnx", "onnxruntime")))
 GRADIENT_SLACK = 10  # A backward pass rounds more often than the forward pass.
 
 
@@ -168,6 +169,22 @@ def check_static(spec: OpSpec, sample: Sample, is_planned: bool = False) -> None
     _check_same_gradients(spec, Call(sample, dtype), graph)
 
 
+def check_exported(spec: OpSpec, sample: Sample, dtype: str, is_onnx: bool = False) -> None:
+    """A call is either refused, or saved as something that computes the same."""
+    from optable import files
+
+    op = files.exported(spec.op, files.run_in_onnx if is_onnx else files.read_back)
+    with contextlib.suppress(files.NoForm):
+        result, expected = (Call(sample, dtype).run(each) for each in (op, spec.op))
+        assert_same_dtypes(to_values(result), to_values(expected))
+        if spec.check is not None:
+            _check(spec, sample, dtype, result)
+        else:
+            assert_close(to_values(result), to_values(expected), dtype, spec.tolerance)
+        if not is_onnx and dtype == usual_dtype(spec):
+            _check_same_gradients(spec, Call(sample, dtype), op)
+
+
 def _for_samples(check: Callable[..., None], spec: OpSpec, *args: Any) -> None:
     for index, sample in enumerate(spec.samples):
         with _noting(spec, sample, f"(sample {index})"):
@@ -221,6 +238,14 @@ def suite(specs: Sequence[OpSpec]) -> type:
         @where(lambda spec: HAS_GRAPHS)
         def test_planned(self, spec: OpSpec) -> None:
             _for_samples(check_static, spec, True)
+
+        @over("spec, dtype", typed if HAS_GRAPHS else [])
+        def test_saved(self, spec: OpSpec, dtype: str) -> None:
+            _for_samples(check_exported, spec, dtype)
+
+        @where(lambda spec: HAS_GRAPHS and HAS_ONNX)
+        def test_onnx(self, spec: OpSpec) -> None:
+            _for_samples(check_exported, spec, usual_dtype(spec), True)
 
         @where(lambda spec: spec.errors)
         def test_errors(self, spec: OpSpec) -> None:

@@ -70,6 +70,12 @@ def test_every_missing_operator_is_listed(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_dtype_that_an_operator_lacks_in_onnx_is_refused(tmp_path):
+    with pytest.raises(NotImplementedError, match=r"Exp.*complex64"):
+        paddle.onnx.export(paddle.exp, tmp_path / "m", [InputSpec([2], "complex64")])
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_quantised_model(tmp_path):
     observer = paddle.quantization.observers.AbsmaxObserver()
     ptq = paddle.quantization.PTQ(paddle.quantization.QuantConfig(observer, observer))

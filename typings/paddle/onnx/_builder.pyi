@@ -18,6 +18,7 @@ from paddle._graph.formats.program import PARAMETER, Operation, Region, Var
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 END = 2**63 - 1
+_LARGEST_MODEL = 2**31 - 1
 _FAMILIES = (
     "activations",
     "arithmetic",

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-from paddle._errors import invalid_argument, unimplemented
+from paddle._errors import invalid_argument
 from paddle._files import replacing
 from paddle._graph.formats.writing import lowered
 from paddle._graph.ir import Graph
@@ -14,7 +14,6 @@ from paddle.nn import Layer
 from paddle.utils import try_import
 
 _DEFAULT_OPSET, _OLDEST_OPSET, _NEWEST_OPSET = (9, 13, 21)
-_LARGEST_MODEL = 2**31 - 1
 
 def export(
     layer: Layer | Callable[..., Any],

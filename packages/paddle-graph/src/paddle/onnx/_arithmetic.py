@@ -43,6 +43,13 @@ _FORMULAS: dict[str, Callable[[Builder, Value, Callable[[float], Value]], Value]
 
 @rule(" ".join(_SAME))
 def _same(b: Builder, *operands: Value, kind: str) -> Value:
+    x = operands[0]
+    if "float" not in x.dtype and kind in ("ceil", "floor", "round"):
+        return x
+    if "float" not in x.dtype and kind in ("isinf", "isnan"):
+        return b.Not(b.Equal(x, x))
+    if x.dtype == "bool" and kind.startswith(("less", "greater")):
+        operands = tuple(b.cast(each, "int32") for each in operands)
     return b.node(_SAME[kind], 1, *operands)[0]
 
 
@@ -70,14 +77,27 @@ def _not_equal(b: Builder, x: Value, y: Value) -> Value:
     return b.Not(b.Equal(x, y))
 
 
+def _truncated_remainder(b: Builder, x: Value, y: Value) -> tuple[Value, Value]:
+    """The remainder with the sign of `x`, and where Python's rule would give it the other one."""
+    rest, zero = b.Mod(x, y, fmod=1), b.constant(0, x.dtype)
+    return rest, b.Less(b.Mul(b.Sign(rest), b.Sign(y)), zero)
+
+
 @rule("remainder")
 def _remainder(b: Builder, x: Value, y: Value) -> Value:
-    return b.Sub(x, b.Mul(_floor_divide(b, x, y), y)) if "float" in x.dtype else b.Mod(x, y)
+    if "float" not in x.dtype:
+        return b.Mod(x, y)
+    rest, is_opposed = _truncated_remainder(b, x, y)
+    return b.Where(is_opposed, b.Add(rest, y), rest)
 
 
 @rule("floor_divide")
 def _floor_divide(b: Builder, x: Value, y: Value) -> Value:
-    return b.Floor(b.Div(x, y)) if "float" in x.dtype else b.Div(b.Sub(x, b.Mod(x, y)), y)
+    if "float" not in x.dtype:
+        return b.Div(b.Sub(x, b.Mod(x, y)), y)
+    rest, is_opposed = _truncated_remainder(b, x, y)
+    quotient = b.Sub(b.Round(b.Div(b.Sub(x, rest), y)), b.cast(is_opposed, x.dtype))
+    return b.Where(b.Equal(y, b.constant(0, x.dtype)), b.Div(x, y), quotient)
 
 
 @rule("fmax fmin")
@@ -146,7 +166,7 @@ def _einsum(b: Builder, operands: list[Value], *, equation: str) -> Value:
 
 @rule("sum mean max min prod")
 def _reduction(b: Builder, x: Value, axes: Value, *, kind: str, keepdim: bool) -> Value:
-    return b.reduce(kind.title(), x, axes.known(), keepdim)
+    return b.reduce(kind.title(), x, axes.known() if x.rank else [], keepdim)
 
 
 @rule("p_norm")
@@ -179,7 +199,9 @@ def _extreme_position(
 
 @rule("cumsum")
 def _cumsum(b: Builder, x: Value, axis: Value, *, flatten: bool) -> Value:
-    return b.CumSum(b.Reshape(x, [-1]) if flatten else x, b.scalar(axis))
+    if flatten:
+        return b.CumSum(b.Reshape(x, [-1]), b.scalar(axis))
+    return b.CumSum(x, b.scalar(axis)) if x.rank else x
 
 
 @rule("cumprod")

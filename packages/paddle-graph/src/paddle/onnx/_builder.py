@@ -22,6 +22,7 @@ from paddle._graph.formats.program import PARAMETER, Operation, Region, Var
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 END = 2**63 - 1
+_LARGEST_MODEL = 2**31 - 1
 _FAMILIES = (
     "activations",
     "arithmetic",
@@ -130,6 +131,8 @@ class Builder:
 
     def node(self, kind: str, count: int, /, *inputs: Any, **attributes: Any) -> list[Value]:
         names = [self._name_of(operand) for operand in inputs]
+        while names and not names[-1]:  # ONNX Runtime crashes on some that end in a blank.
+            names.pop()
         results = [self.fresh(kind) for _ in range(count)]
         self.nodes.append(helper.make_node(kind, names, results, **attributes))
         return [Value(name) for name in results]
@@ -259,9 +262,17 @@ def model_of(program: Region, weights: Mapping[str, Tensor], opset: int) -> onnx
         raise unimplemented(f"onnx.export has no form for these calls of the model: {names}.")
     parts = builder.inputs, builder.outputs, builder.initializers
     opsets = [helper.make_opsetid("", opset)]
-    return helper.make_model(
+    model = helper.make_model(
         helper.make_graph(builder.nodes, "model", *parts),
         opset_imports=opsets,
         ir_version=helper.find_min_ir_version_for(opsets),
         producer_name="paddle",
     )
+    if model.ByteSize() > _LARGEST_MODEL:
+        raise unimplemented("onnx.export: the model is over 2 GB, which one file cannot hold.")
+    try:
+        onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
+    except onnx.shape_inference.InferenceError as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise unimplemented(f"onnx.export: ONNX refuses a dtype or a shape: {reason}") from None
+    return model

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from paddle._errors import invalid_argument, unimplemented
+from paddle._errors import invalid_argument
 from paddle._files import replacing
 from paddle._graph.formats.writing import lowered
 from paddle._graph.ir import Graph
@@ -16,7 +16,6 @@ from paddle.nn import Layer
 from paddle.utils import try_import
 
 _DEFAULT_OPSET, _OLDEST_OPSET, _NEWEST_OPSET = 9, 13, 21
-_LARGEST_MODEL = 2**31 - 1
 
 
 def export(
@@ -59,7 +58,5 @@ def write_onnx(graph: Graph, prefix: str, opset: int = _OLDEST_OPSET) -> None:
 
     exporter = lowered(graph)
     model = _builder.model_of(exporter.program, exporter.weights, opset)
-    if model.ByteSize() > _LARGEST_MODEL:
-        raise unimplemented("onnx.export: the model is over 2 GB, which one file cannot hold.")
     with replacing(f"{prefix}.onnx") as scratch:
         Path(scratch).write_bytes(model.SerializeToString())

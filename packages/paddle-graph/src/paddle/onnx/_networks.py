@@ -136,7 +136,9 @@ def _group_norm(
 @rule("dropout")
 def _dropout(b: Builder, x: Value, seed: None, p: Value, *, is_test: bool, mode: str) -> Value:
     if not is_test:
-        return b.Dropout(x, b.scalar(p), b.constant(True, "bool"))
+        if p.elements is not None and p.known() == [1]:
+            raise NoForm("with p=1")
+        x = b.Dropout(x, b.scalar(p), b.constant(True, "bool"))._replace(dtype=x.dtype)
     return x if mode == "upscale_in_train" else b.Mul(x, b.constant(1 - p.known()[0], x.dtype))
 
 
@@ -175,4 +177,7 @@ def _recurrence(
     outputs, *last = b.node(
         operator, 1 + len(states), x, *stacked, lengths, *states, hidden_size=hidden_size, **options
     )
+    if lengths is not None:  # A runtime ends a sequence without steps with zeros.
+        has_steps = b.Unsqueeze(b.Greater(lengths, b.constant(0, lengths.dtype)), [-1])
+        last = [b.Where(has_steps, *pair) for pair in zip(last, states, strict=True)]
     return b.Reshape(b.Transpose(outputs, perm=[0, 2, 1, 3]), [0, 0, -1]), None, last

@@ -73,7 +73,9 @@ def _contiguous(out: Exporter, like: Var, self: Var) -> Var:
 
 @lowers(paddle.assign, paddle.clone)
 def _copy(out: Exporter, like: Var, x: Var | Any) -> Var:
-    return out.emit("1.assign", [x], like) if isinstance(x, Var) else _to_tensor(out, like, x, None)
+    if isinstance(x, Var):
+        return out.emit("1.assign", [x], like)
+    return _to_tensor(out, like, [x] if isinstance(x, int | float) and like.shape else x, None)
 
 
 @lowers(paddle.cast)
