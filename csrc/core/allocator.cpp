@@ -90,20 +90,9 @@ void CachingAllocator::free(void* data) noexcept {
   free_.insert(block);
 }
 
-void CachingAllocator::empty_cache() {
+size_t CachingAllocator::empty_cache(size_t spare) {
   const std::lock_guard lock(mutex_);
-  release_unused_segments();
-}
-
-size_t CachingAllocator::offer_cache() {
-  const std::lock_guard lock(mutex_);
-  size_t offered = 0;
-  for (const Block* block : free_) {
-    if (!source_.offer || !block->is_whole_segment()) continue;
-    source_.offer(block->data, block->size);
-    offered += block->size;
-  }
-  return offered;
+  return release_unused_segments(source_.offer ? spare : 0);
 }
 
 MemoryStats CachingAllocator::stats() {
@@ -138,10 +127,16 @@ void CachingAllocator::absorb_next(Block* block) {
   delete next;
 }
 
-void CachingAllocator::release_unused_segments() {
+size_t CachingAllocator::release_unused_segments(size_t spare) {
+  size_t unused = 0;
   for (auto at = free_.begin(); at != free_.end();) {
     const Block* block = *at;
-    if (!block->is_whole_segment()) {
+    if (block->previous || block->next) {
+      ++at;
+      continue;
+    }
+    if ((unused += block->size) <= spare) {
+      source_.offer(block->data, block->size);
       ++at;
       continue;
     }
@@ -151,6 +146,7 @@ void CachingAllocator::release_unused_segments() {
     stats_.reserved -= block->size;
     delete block;
   }
+  return unused;
 }
 
 CachingAllocator& host_allocator() {

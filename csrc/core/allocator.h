@@ -37,11 +37,9 @@ class CachingAllocator {
 
   void* allocate(size_t bytes);
   void free(void* data) noexcept;
-  // Gives the segments that are wholly unused back to the device.
-  void empty_cache();
-  // Offers them instead, so that using them again costs nothing unless they were taken meanwhile.
-  // Returns their size.
-  size_t offer_cache();
+  // Gives the segments that are wholly unused back to the device, and returns their size. Up to
+  // `spare` bytes of them are only offered, so using those again costs nothing unless it took them.
+  size_t empty_cache(size_t spare = 0);
   MemoryStats stats();
 
   // For `fork`, which must not copy the allocator in the middle of a call.
@@ -54,8 +52,6 @@ class CachingAllocator {
     Block* previous = nullptr;
     Block* next = nullptr;
     bool is_free = true;
-
-    bool is_whole_segment() const { return !previous && !next; }
   };
   struct BySize {
     bool operator()(const Block* a, const Block* b) const {
@@ -66,7 +62,7 @@ class CachingAllocator {
   Block* take_best_fit(size_t bytes);
   Block* add_segment(size_t bytes);
   void absorb_next(Block* block);
-  void release_unused_segments();
+  size_t release_unused_segments(size_t spare = 0);
 
   Source source_;
   std::mutex mutex_;

@@ -66,7 +66,7 @@ Tensor grouped_matmul(const Tensor& a, const Tensor& b) {
 Tensor dropped(const Tensor& weights, const AttentionOptions& options) {
   const int64_t keys = weights.size(3);
   const Dims padded = weights.shape().with(3, round_up(keys, kAttentionDropoutAlignment));
-  const double scale = options.dropout < 1 ? 1 / (1 - options.dropout) : 0;
+  const double scale = options.kept_scale();
   const auto drop = [&](const Tensor& x, double factor) {
     return keyed_dropout(x, Layout::RowMajor, options.dropout_key, options.dropout, factor);
   };

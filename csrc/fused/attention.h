@@ -14,6 +14,8 @@ struct AttentionOptions {
   double dropout;
   Tensor dropout_key;  // Drawn by the operator.
 
+  double kept_scale() const { return dropout < 1 ? 1 / (1 - dropout) : 0; }
+
   static void visit(auto& self, auto each) { each(self.dropout_key); }
 };
 

@@ -80,10 +80,12 @@ void initialise(py::module_& m) {
   m.def(
       "empty_cache",
       [](Device device) {
-        device.is_gpu() ? gpu::empty_cache(device) : host_allocator().empty_cache();
+        device.is_gpu() ? gpu::empty_cache(device) : void(host_allocator().empty_cache());
       },
       "device"_a = Device{});
-  m.def("offer_host_cache", [] { return host_allocator().offer_cache(); });
+  m.def(
+      "trim_host_cache", [](size_t spare) { return host_allocator().empty_cache(spare); },
+      "spare"_a);
   for (Binder bind : binders()) bind(m);
 }
 

@@ -134,7 +134,7 @@ class Problem {
     const int64_t first =
         row_number(tile, i) * round_up(keys, kAttentionDropoutAlignment) + tile.keys.start;
     PD_SIMD(drop_elements)(
-        {seed, stream, options_.dropout, static_cast<float>(1 / (1 - options_.dropout))},
+        {seed, stream, options_.dropout, static_cast<float>(options_.kept_scale())},
         first / simd::kDropoutBlock, weights, count, kept);
   }
 

@@ -27,7 +27,7 @@ AttentionArguments describe_attention(TensorSpan operands, const AttentionOption
           .scale = static_cast<float>(options.scale),
           .dropout_key = address<uint64_t>(options.dropout_key),
           .threshold = dropout_threshold(options.dropout),
-          .kept_scale = static_cast<float>(options.dropout < 1 ? 1 / (1 - options.dropout) : 0)};
+          .kept_scale = static_cast<float>(options.kept_scale())};
 }
 
 // With a block for each tile of the rows of `x`.

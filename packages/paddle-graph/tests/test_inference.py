@@ -1,7 +1,6 @@
 import gc
 import logging
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -195,22 +194,17 @@ def test_clones_and_changing_shapes_take_no_memory(config, case):
     np.testing.assert_allclose(predict(clone, case[0]), case[1], atol=1e-5)
 
 
-def test_memory_that_is_shrunk_in_a_loop_stays_mapped(config, case, monkeypatch):
-    def shrink_at(seconds):
-        monkeypatch.setattr(time, "monotonic", lambda: seconds)
-        paddle.ones([64 << 20], "uint8")
-        before = _C.memory_stats()["reserved"]
-        assert predictor.try_shrink_memory() >= 64 << 20
-        return before - _C.memory_stats()["reserved"]
-
-    predictor = create_predictor(config)
+def test_shrinking_leaves_at_most_128_mb_mapped(config, case):
+    predictor, megabyte = create_predictor(config), 1 << 20
     gc.collect()
-    kept = paddle.ones([40 << 20], "uint8")
-    assert shrink_at(10.0) >= 64 << 20
-    assert shrink_at(10.5) == 0
+    _C.empty_cache()
+    kept, *dropped = (paddle.ones([64 * megabyte], "uint8") for _ in range(4))
+    del dropped
+    before = _C.memory_stats()["reserved"]
+    offered = predictor.try_shrink_memory() - (before - _C.memory_stats()["reserved"])
+    assert 64 * megabyte <= offered <= 128 * megabyte and _C.memory_stats()["reserved"] < before
     np.testing.assert_allclose(predict(predictor, case[0]), case[1], atol=1e-5)
-    assert shrink_at(12.0) >= 64 << 20
-    assert kept.all()
+    assert kept.all() and paddle.ones_like(kept).all()
 
 
 @pytest.mark.parametrize(("batch", "plans"), [(2, 0), (LARGE_FEED // 192 + 1, 1)])

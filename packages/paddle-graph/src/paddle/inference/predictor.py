@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 import sys
-import time
 import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, overload
@@ -24,8 +22,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Predictor", "PredictorPool", "create_predictor"]
 
-# Faulting pages back in takes milliseconds, which matters only to runs that come faster than this.
-_BUSY_SECONDS = 1.0
+# OCR libraries shrink after every run, and faulting these pages back in would cost a tenth of it.
+_SPARE_BYTES = 128 << 20
 
 
 class Predictor:
@@ -44,7 +42,6 @@ class Predictor:
         self._engine, self._routine, self._state = engine, engine.routine, engine.new_state()
         self._requests = Requests()
         self._observer: Observer | None = None
-        self._shrunk_at = -math.inf
         if engine.config._profiles:
             weakref.finalize(self, _print_report, self._observed())
 
@@ -143,16 +140,14 @@ class Predictor:
     def try_shrink_memory(self) -> int:
         """Give the allocator's unused memory back to the system.
 
-        A call within a second of the last one is taken to be part of a loop. The host's pages then
-        stay mapped, and the system takes them only if it runs short.
+        On the CPU, up to 128 MB of it stays mapped, and the system takes that if it runs short.
 
         Returns:
             The number of bytes.
         """
         device = self._engine.device
-        previous, self._shrunk_at = self._shrunk_at, time.monotonic()
-        if device == "cpu" and self._shrunk_at - previous < _BUSY_SECONDS:
-            return _C.offer_host_cache()
+        if device == "cpu":
+            return _C.trim_host_cache(_SPARE_BYTES)
         before = _C.memory_stats(device)["reserved"]
         _C.empty_cache(device)
         return max(0, before - _C.memory_stats(device)["reserved"])
