@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <utility>
+
 #include "core/dims.h"
 #include "core/error.h"
 #include "core/system.h"
@@ -64,7 +66,7 @@ void* CachingAllocator::allocate(size_t bytes) {
     block->size = size;
     free_.insert(rest);
   }
-  block->is_free = false;
+  block->is_free = block->is_offered = false;
   used_.emplace(block->data, block);
   stats_.allocated += size;
   stats_.peak_allocated = std::max(stats_.peak_allocated, stats_.allocated);
@@ -128,15 +130,16 @@ void CachingAllocator::absorb_next(Block* block) {
 }
 
 size_t CachingAllocator::release_unused_segments(size_t spare) {
-  size_t unused = 0;
+  size_t unused = 0, given = 0;
   for (auto at = free_.begin(); at != free_.end();) {
-    const Block* block = *at;
+    Block* block = *at;
     if (block->previous || block->next) {
       ++at;
       continue;
     }
+    if (!block->is_offered) given += block->size;
     if ((unused += block->size) <= spare) {
-      source_.offer(block->data, block->size);
+      if (!std::exchange(block->is_offered, true)) source_.offer(block->data, block->size);
       ++at;
       continue;
     }
@@ -146,7 +149,7 @@ size_t CachingAllocator::release_unused_segments(size_t spare) {
     stats_.reserved -= block->size;
     delete block;
   }
-  return unused;
+  return given;
 }
 
 CachingAllocator& host_allocator() {

@@ -37,8 +37,9 @@ class CachingAllocator {
 
   void* allocate(size_t bytes);
   void free(void* data) noexcept;
-  // Gives the segments that are wholly unused back to the device, and returns their size. Up to
-  // `spare` bytes of them are only offered, so using those again costs nothing unless it took them.
+  // Gives the segments that are wholly unused back to the device, and returns how much that adds.
+  // Up to `spare` bytes of them are only offered, so using those again costs nothing unless it took
+  // them.
   size_t empty_cache(size_t spare = 0);
   MemoryStats stats();
 
@@ -51,7 +52,7 @@ class CachingAllocator {
     size_t size;
     Block* previous = nullptr;
     Block* next = nullptr;
-    bool is_free = true;
+    bool is_free = true, is_offered = false;
   };
   struct BySize {
     bool operator()(const Block* a, const Block* b) const {

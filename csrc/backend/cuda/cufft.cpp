@@ -14,6 +14,9 @@ struct FourierPlan {
   size_t workspace_bytes = 0;
 };
 
+// Each plan holds memory on the GPU that our pool cannot reclaim.
+using FourierPlans = PlanCache<FourierPlan, 64>;
+
 int fourier_type(DType dtype) {
   const bool is_double = real_dtype(dtype) == DType::Float64;
   if (is_complex(dtype)) return is_double ? CUDA_C_64F : CUDA_C_32F;
@@ -23,7 +26,7 @@ int fourier_type(DType dtype) {
 std::optional<FourierPlan> plan_transform(const Tensor& x, long long length, const Tensor& result) {
   const Fourier& api = *fourier();
   int handle;
-  api.cufftCreate(&handle);
+  if (api.cufftCreate.attempt(&handle) != 0) return std::nullopt;
   FourierPlan plan{{new int(handle), [&api](int* held) {
                       api.cufftDestroy.attempt(*held);
                       delete held;
@@ -38,12 +41,16 @@ std::optional<FourierPlan> plan_transform(const Tensor& x, long long length, con
 
 bool execute_transform(const Tensor& x, int64_t length, bool is_inverse, const Tensor& result) {
   const Stream stream = Stream::current(x.device());
-  auto& cache = for_gpu<PlanCache<FourierPlan>>(x.device());
+  auto& cache = for_gpu<FourierPlans>(x.device());
   const std::lock_guard lock(cache.mutex);
+  const FourierPlans::Key key{fourier_type(x.dtype()), fourier_type(result.dtype()), length,
+                              x.numel()};
   const std::optional<FourierPlan>& plan =
-      cache.find({fourier_type(x.dtype()), fourier_type(result.dtype()), length, x.numel()},
-                 [&] { return plan_transform(x, length, result); });
-  if (!plan) return false;
+      cache.find(key, [&] { return plan_transform(x, length, result); });
+  if (!plan) {
+    cache.plans.erase(key);  // It may only have been short of memory.
+    return false;
+  }
   const Tensor workspace = scratch(std::max<size_t>(plan->workspace_bytes, 1), x.device());
   fourier()->cufftSetStream(*plan->handle, stream.handle);
   fourier()->cufftSetWorkArea(*plan->handle, address(workspace));

@@ -8,6 +8,7 @@
 #include "backend/cuda/map.h"
 #include "backend/cuda/plan_cache.h"
 #include "backend/cuda/transfer.h"
+#include "core/gpu.h"
 #include "ops/copy.h"
 #include "ops/factorize.h"
 #include "ops/view.h"
@@ -27,11 +28,30 @@ struct SolverHandles {
   Handle dense = nullptr, triangular = nullptr;
 };
 
+// A handle takes memory from outside our pool, which may be holding all that there is.
+bool has_handles(Device device) {
+  activate(device);
+  SolverHandles& handles = for_gpu<SolverHandles>(device);
+  const auto create = [&] {
+    const std::lock_guard lock(handles.mutex);
+    const auto fill = [](Handle& handle, const Function<Handle*>& make) {
+      Handle made = nullptr;
+      if (!handle && make.attempt(&made) == 0) handle = made;
+      return handle != nullptr;
+    };
+    return fill(handles.dense, solver()->cusolverDnCreate) &&
+           fill(handles.triangular, solver()->cublasCreate_v2);
+  };
+  if (create()) return true;
+  gpu::empty_cache(device);
+  return create();
+}
+
 // Workspaces take several times a matrix's elements, and are counted in 32 bits.
 bool suits_solver(const Tensor& x) {
   const auto [fewer, more] = std::minmax({x.size(-2), x.size(-1)});
   return !is_complex(x.dtype()) && x.numel() > 0 && fewer >= kSmallestSide &&
-         more <= INT_MAX / 6 / fewer && solver();
+         more <= INT_MAX / 6 / fewer && solver() && has_handles(x.device());
 }
 
 // Its iterations need not end on NaN. A sum that overflows only sends the work to the host.
@@ -108,7 +128,6 @@ class Batch {
       const Stream stream = Stream::current(device_);
       SolverHandles& handles = for_gpu<SolverHandles>(device_);
       const std::lock_guard lock(handles.mutex);
-      if (!handles.dense) solver()->cusolverDnCreate(&handles.dense);
       solver()->cusolverDnSetStream(handles.dense, stream.handle);
       int size = 0;
       measure(handles.dense, &size);
@@ -276,7 +295,6 @@ void triangular_solve(const Tensor& a, bool upper, bool unit_diagonal, const Ten
   const Stream stream = Stream::current(a.device());
   SolverHandles& handles = for_gpu<SolverHandles>(a.device());
   const std::lock_guard lock(handles.mutex);
-  if (!handles.triangular) api.cublasCreate_v2(&handles.triangular);
   api.cublasSetStream_v2(handles.triangular, stream.handle);
   const Blend blend(is_double, false);
   for (int64_t i = 0; i < a.numel() / n / n; ++i) {

@@ -11,10 +11,9 @@ namespace pd::cuda {
 
 // A library's handle on one GPU, and the plan that it made for each kind of call, or the fact that
 // it declined. Hold the mutex while using either.
-template <class Plan>
+template <class Plan, size_t kCapacity = 4096>
 struct PlanCache {
   using Key = std::vector<int64_t>;
-  static constexpr size_t kCapacity = 4096;
 
   template <class Make>
   std::optional<Plan>& find(const Key& key, Make make) {

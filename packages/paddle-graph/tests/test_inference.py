@@ -203,6 +203,7 @@ def test_shrinking_leaves_at_most_128_mb_mapped(config, case):
     before = _C.memory_stats()["reserved"]
     offered = predictor.try_shrink_memory() - (before - _C.memory_stats()["reserved"])
     assert 64 * megabyte <= offered <= 128 * megabyte and _C.memory_stats()["reserved"] < before
+    assert predictor.try_shrink_memory() == 0
     np.testing.assert_allclose(predict(predictor, case[0]), case[1], atol=1e-5)
     assert kept.all() and paddle.ones_like(kept).all()
 

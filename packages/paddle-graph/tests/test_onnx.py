@@ -76,6 +76,25 @@ def test_a_dtype_that_an_operator_lacks_in_onnx_is_refused(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_an_open_size_may_be_squeezed(tmp_path):
+    def function(x):
+        return x.squeeze(1).transpose([1, 0])
+
+    paddle.onnx.export(function, tmp_path / "m", [InputSpec([2, None, 3], name="x")])
+    x = paddle.randn([2, 1, 3])
+    (found,) = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"x": x.numpy()})
+    np.testing.assert_array_equal(found, function(x))
+
+
+def test_a_pool_that_is_exact_only_at_some_sizes_warns_or_is_refused(tmp_path):
+    pool = nn.MaxPool2D(2, 2, 1, ceil_mode=True)
+    check(pool, [-1, 1, 6, 6], tmp_path)
+    with pytest.warns(UserWarning, match="last window may lie outside"):
+        paddle.onnx.export(pool, tmp_path / "m", [InputSpec([1, 1, None, None])])
+    with pytest.raises(NotImplementedError, match="lies outside the input"):
+        paddle.onnx.export(pool, tmp_path / "m", [InputSpec([1, 1, 5, 5])])
+
+
 def test_a_quantised_model(tmp_path):
     observer = paddle.quantization.observers.AbsmaxObserver()
     ptq = paddle.quantization.PTQ(paddle.quantization.QuantConfig(observer, observer))

@@ -111,6 +111,16 @@ def test_a_converted_network_has_only_upstreams_operations(models, program, tmp_
     check_network(Config(tmp_path / "again.json"), (models / program).parent)
 
 
+def test_a_loaded_model_whose_rank_varies_is_not_traced(tmp_path):
+    def either(x):
+        return paddle.static.nn.cond(x.sum() > 0, lambda: x * 2, x.sum)
+
+    paddle.jit.save(either, tmp_path / "m", [paddle.static.InputSpec([None])])
+    loaded = paddle.jit.load(tmp_path / "m")
+    with pytest.warns(UserWarning, match="rank or the dtype"):
+        assert paddle.jit.to_static(lambda x: loaded(x).ndim)(-paddle.ones([2])) == 0
+
+
 def test_a_network_with_arrays_converts_but_cannot_be_traced(models, tmp_path):
     program = "operators/v331/loop.json"
     assert main(["convert", str(models / program), str(tmp_path / "again")]) == 0

@@ -8,13 +8,18 @@ from typing import Any
 from paddle import Tensor
 from paddle._graph import arrays, control, flow, lists
 from paddle._graph.interpreter import Routine
-from paddle._graph.ir import Block, Call, map_leaves
+from paddle._graph.ir import Block, Call, leaves, map_leaves
 from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.tracer import NotCapturable
 
+def _check_alike(first: Sequence[Tensor], second: Sequence[Tensor]) -> None:
+    """Python code after the call would go by the rank and the dtype that the tracer assumes."""
+
+def _if(condition: Tensor, on_true: Callable[[], Any], on_false: Callable[[], Any]) -> Any: ...
 def _while(condition: Tensor, body: Callable[..., Any], state: Sequence[Any]) -> list[Any]: ...
 
 _RECORDERS: dict[Callable[..., Any], Callable[..., Any]] = {
-    control.if_: flow.cond,
+    control.if_: _if,
     control.while_: _while,
 }
 

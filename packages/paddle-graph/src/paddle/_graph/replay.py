@@ -10,17 +10,39 @@ from typing import Any
 from paddle import Tensor
 from paddle._graph import arrays, control, flow, lists
 from paddle._graph.interpreter import Routine
-from paddle._graph.ir import Block, Call, map_leaves
+from paddle._graph.ir import Block, Call, leaves, map_leaves
 from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.tracer import NotCapturable
+
+
+def _check_alike(first: Sequence[Tensor], second: Sequence[Tensor]) -> None:
+    """Python code after the call would go by the rank and the dtype that the tracer assumes."""
+    if [(x.ndim, x.dtype) for x in leaves(first)] != [(x.ndim, x.dtype) for x in leaves(second)]:
+        raise NotCapturable("the rank or the dtype of a tensor depends on a branch or a loop.")
+
+
+def _if(condition: Tensor, on_true: Callable[[], Any], on_false: Callable[[], Any]) -> Any:
+    sides: list[Any] = []
+
+    def noted(branch: Callable[[], Any]) -> Any:
+        sides.append(branch())
+        _check_alike(sides[0], sides[-1])
+        return sides[-1]
+
+    return flow.cond(condition, lambda: noted(on_true), lambda: noted(on_false))
 
 
 def _while(condition: Tensor, body: Callable[..., Any], state: Sequence[Any]) -> list[Any]:
-    carried = [condition, *state]
-    return flow.while_loop(lambda *each: each[0], lambda *each: body(*each[1:]), carried)[1:]
+    def step(_: Tensor, *before: Tensor) -> Any:
+        after = body(*before)
+        _check_alike(before, after[1:])
+        return after
+
+    return flow.while_loop(lambda *each: each[0], step, [condition, *state])[1:]
 
 
 _RECORDERS: dict[Callable[..., Any], Callable[..., Any]] = {
-    control.if_: flow.cond,
+    control.if_: _if,
     control.while_: _while,
 }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import importlib
 import inspect
@@ -225,7 +226,9 @@ class Builder:
         for value, var in zip(values, declared, strict=True):
             own = name or self.fresh("result")
             self.nodes.append(helper.make_node("Identity", [self._name_of(value)], [own]))
-            self.outputs.append(_declaration(own, var, has_sizes=name is not None))
+            self.outputs.append(_declaration(own, var))
+            if name is None:  # That of a branch or a loop may differ from run to run.
+                self.outputs[-1].type.tensor_type.ClearField("shape")
         return ()
 
     def _subgraph(self, region: Region, inputs: list[onnx.ValueInfoProto]) -> onnx.GraphProto:
@@ -252,6 +255,21 @@ class Builder:
         return self.node("Loop", len(state), None, condition, *state, body=body)
 
 
+def _check_nodes(model: onnx.ModelProto) -> None:
+    """The outputs' shapes are left out: where a size is open, even the rank may be a guess."""
+    outputs = model.graph.output
+    declared = [copy.deepcopy(output) for output in outputs]
+    for output in outputs:
+        output.type.tensor_type.ClearField("shape")
+    try:
+        onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
+    except onnx.shape_inference.InferenceError as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise unimplemented(f"onnx.export: ONNX refuses a dtype or a shape: {reason}") from None
+    del outputs[:]
+    outputs.extend(declared)
+
+
 def model_of(program: Region, weights: Mapping[str, Tensor], opset: int) -> onnx.ModelProto:
     for family in _FAMILIES:
         importlib.import_module(f"paddle.onnx._{family}")
@@ -270,9 +288,5 @@ def model_of(program: Region, weights: Mapping[str, Tensor], opset: int) -> onnx
     )
     if model.ByteSize() > _LARGEST_MODEL:
         raise unimplemented("onnx.export: the model is over 2 GB, which one file cannot hold.")
-    try:
-        onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True)
-    except onnx.shape_inference.InferenceError as error:
-        reason = str(error).strip().partition("\n")[0]
-        raise unimplemented(f"onnx.export: ONNX refuses a dtype or a shape: {reason}") from None
+    _check_nodes(model)
     return model

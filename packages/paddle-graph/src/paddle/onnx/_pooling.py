@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from paddle.onnx._builder import END, Builder, NoForm, Value, on_images, rule
 from paddle.onnx._networks import padding_of
+
+
+def _doubt(reason: str) -> None:
+    warnings.warn(f"in ONNX, a pool {reason} differs from Paddle's at some sizes.", stacklevel=2)
 
 
 def _window(
@@ -22,10 +27,27 @@ def _window(
         if size >= 0:
             overhang -= (size + before + overhang) % step
         if step > width and "auto_pad" in padding:
-            raise NoForm('with "SAME" padding and a stride beyond the window')
-        if overhang >= 0 or max(before, after) >= width:
-            raise NoForm("with a window that may lie outside the input")
+            _doubt('with "SAME" padding and a stride beyond its window')
+        if max(before, after) >= width or (overhang >= 0 and size >= 0):
+            raise NoForm("with a window that lies outside the input")
+        if overhang >= 0:
+            _doubt("whose last window may lie outside the input")
     return {"kernel_shape": kernel, "strides": strides, "ceil_mode": ceil_mode, **padding}
+
+
+def _check_even_padding(x: Value, window: dict[str, Any]) -> None:
+    """Paddle counts as much padding after the input as there is before it."""
+    pads, rank = window.get("pads", []), x.rank - 2
+    is_uneven = pads[:rank] != pads[rank:]
+    if window.get("auto_pad", "").startswith("SAME"):
+        axes = zip(x.shape[2:], window["kernel_shape"], window["strides"], strict=True)
+        for size, width, step in axes:
+            if size < 0 and step > 1:
+                _doubt('that counts "SAME" padding')
+            else:
+                is_uneven |= max(width - 1 - (size - 1) % step, 0) % 2 == 1
+    if is_uneven:
+        raise NoForm("that counts uneven padding")
 
 
 def _even_window(x: Value, counts: Sequence[int]) -> dict[str, Any]:
@@ -81,12 +103,8 @@ def _pool(
     window = _window(x, kernel, strides, padding, ceil_mode)
     if pooling_type == "max":
         return b.MaxPool(x, **window)
-    # Paddle counts as much padding after the input as there is before it.
-    is_even = len(paddings) == len(kernel)
-    if padding_algorithm == "SAME":
-        is_even = set(strides) == {1} and all(width % 2 for width in kernel)
-    if not (exclusive or is_even):
-        raise NoForm("that counts uneven padding")
+    if not exclusive:
+        _check_even_padding(x, window)
     return b.AveragePool(x, count_include_pad=not exclusive, **window)
 
 
