@@ -89,9 +89,7 @@ def test_noise_has_its_distribution(export, tmp_path):
     [
         (lambda x: F.grid_sample(x, first(x, 2)), "grid_sample below opset 16"),
         (lambda x: x.index_add(T([1, 0, 1, 3]), 1, x), "put_along_axis below opset 16"),
-        (lambda x: F.max_pool2d(x, 2, 2, 1, ceil_mode=True), "window that may lie outside"),
         (lambda x: F.avg_pool2d(x, 2, 1, "SAME", exclusive=False), "uneven padding"),
-        (lambda x: F.max_pool2d(x, 2, 4, "SAME"), "stride beyond the window"),
         (lambda x: F.interpolate(x, [1, 3], mode="bicubic"), "single row or column"),
         (lambda x: F.interpolate(x, [3, 3], mode="bilinear", antialias=True), "interpolate"),
         (lambda x: F.adaptive_avg_pool2d(x, [None, 2]), "adaptive_avg_pool2d"),
@@ -104,4 +102,17 @@ def test_noise_has_its_distribution(export, tmp_path):
 )
 def test_what_onnx_would_not_match_is_refused(function, reason, tmp_path):
     with pytest.raises(NotImplementedError, match=reason):
+        as_onnx(function, SPECS["open"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x: F.max_pool2d(x, 2, 2, 1, ceil_mode=True), "last window may lie outside"),
+        (lambda x: F.max_pool2d(x, 2, 4, "SAME"), "stride beyond its window"),
+        (lambda x: F.avg_pool2d(x, 2, 2, "SAME", exclusive=False), 'counts "SAME" padding'),
+    ],
+)
+def test_what_onnx_matches_only_at_some_sizes_warns(function, reason, tmp_path):
+    with pytest.warns(UserWarning, match=reason):
         as_onnx(function, SPECS["open"], tmp_path)

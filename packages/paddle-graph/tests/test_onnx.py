@@ -86,11 +86,9 @@ def test_an_open_size_may_be_squeezed(tmp_path):
     np.testing.assert_array_equal(found, function(x))
 
 
-def test_a_pool_that_is_exact_only_at_some_sizes_warns_or_is_refused(tmp_path):
+def test_a_pool_is_refused_only_at_the_sizes_where_onnx_differs(tmp_path):
     pool = nn.MaxPool2D(2, 2, 1, ceil_mode=True)
     check(pool, [-1, 1, 6, 6], tmp_path)
-    with pytest.warns(UserWarning, match="last window may lie outside"):
-        paddle.onnx.export(pool, tmp_path / "m", [InputSpec([1, 1, None, None])])
     with pytest.raises(NotImplementedError, match="lies outside the input"):
         paddle.onnx.export(pool, tmp_path / "m", [InputSpec([1, 1, 5, 5])])
 

@@ -77,7 +77,10 @@ class _Upgrader:
         for name in names:
             if name not in self.current:
                 var = self.declared[name].var
-                attributes = {"dtype": var.dtype or "float32", "shape": [0], "value": 0}
+                # It has no elements, but the rank of the value that it stands for.
+                sizes = (0,) if var.shape is None else var.shape
+                shape = [max(size, 0) if axis else 0 for axis, size in enumerate(sizes)]
+                attributes = {"dtype": var.dtype or "float32", "shape": shape, "value": 0}
                 self.emit(
                     "1.create_array" if var.kind == "array" else "1.full", [], attributes, [name]
                 )
