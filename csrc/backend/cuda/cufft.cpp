@@ -4,6 +4,7 @@
 #include "backend/cuda/plan_cache.h"
 #include "backend/cuda/transfer.h"
 #include "core/launch.h"
+#include "ops/operand.h"
 #include "ops/view.h"
 
 namespace pd::cuda {
@@ -65,7 +66,7 @@ void drop_imaginary_ends(const Tensor& half, int64_t length) {
   const Geometry imaginary = selected(parts.geometry(), half.ndim(), 1);
   const int64_t step = length % 2 == 0 ? length / 2 : length;
   const Tensor ends = parts.alias(sliced(imaginary, half.ndim() - 1, {.step = step}));
-  copy_within(host_number(0), ends);
+  copy_within(Operand(0.0), ends);
 }
 
 }  // namespace
@@ -91,8 +92,8 @@ Tensor transform_by_cufft(const Tensor& x, int64_t length, DType dtype, bool is_
     if (execute_transform(source, length, is_inverse, result)) {
       const Tensor values = is_complex(dtype) ? parts_of(result) : result;
       if (scale != 1) {
-        apply_chain({{Functor::multiply, {0, 1}}}, values.dtype(),
-                    Tensors{values, host_number(scale)}, values);
+        apply_chain({{Functor::multiply, {0, 1}}}, values.dtype(), Tensors{values, Operand(scale)},
+                    values);
       }
       return result;
     }

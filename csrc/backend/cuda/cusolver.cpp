@@ -11,6 +11,7 @@
 #include "core/gpu.h"
 #include "ops/copy.h"
 #include "ops/factorize.h"
+#include "ops/operand.h"
 #include "ops/view.h"
 
 // The routine of cuSOLVER for `dtype`. Both precisions are declared alike.
@@ -92,7 +93,7 @@ void copy_triangle(const Tensor& x, bool upper, const Tensor& result) {
     diagonals[i] = std::byte{upper ? i >= rows - 1 : i <= rows - 1};
   }
   const Tensor mask = upload(diagonals, x.device()).alias({{rows, columns}, {-1, 1}, rows - 1});
-  apply_chain({{Functor::where, {0, 1, 2}}}, x.dtype(), Tensors{mask, x, host_number(0)}, result);
+  apply_chain({{Functor::where, {0, 1, 2}}}, x.dtype(), Tensors{mask, x, Operand(0.0)}, result);
 }
 
 // The matrices of one call, and the status that cuSOLVER leaves for each.

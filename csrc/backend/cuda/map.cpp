@@ -195,12 +195,6 @@ Tensor dense_copy(const Tensor& x, Layout layout) {
   return result;
 }
 
-Tensor host_number(double value) {
-  Tensor number = Tensor::empty({}, DType::Float64);
-  *number.data<double>() = value;
-  return number;
-}
-
 Tensor parts_of(const Tensor& complex) {
   Dims strides = complex.strides();
   for (int64_t& stride : strides) stride *= 2;

@@ -16,9 +16,6 @@ inline void copy_within(const Tensor& source, const Tensor& result) {
 
 Tensor dense_copy(const Tensor& x, Layout layout = Layout::RowMajor);
 
-// An operand that travels among a launch's arguments.
-Tensor host_number(double value);
-
 // The real and the imaginary part of each element, along one more axis.
 Tensor parts_of(const Tensor& complex);
 

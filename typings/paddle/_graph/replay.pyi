@@ -9,7 +9,7 @@ from paddle import Tensor
 from paddle._graph import arrays, control, flow, lists
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, leaves, map_leaves
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle._graph.tracer import NotCapturable
 
 def _check_alike(first: Sequence[Tensor], second: Sequence[Tensor]) -> None:

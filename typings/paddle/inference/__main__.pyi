@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import paddle
 from paddle._graph.formats import write_model
 from paddle._graph.ir import DYNAMIC, Value
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle.inference import Config, Predictor
 from paddle.inference.precision import convert_graph
 from paddle.jit._saving import with_types

@@ -16,7 +16,13 @@ from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
 from paddle._graph.passes import optimize
-from paddle._graph.passes.analysis import all_blocks, mutable_values, nested_blocks, operands
+from paddle._graph.passes.analysis import (
+    all_blocks,
+    all_calls,
+    mutable_values,
+    nested_blocks,
+    operands,
+)
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
 from paddle.amp._lists import LOW

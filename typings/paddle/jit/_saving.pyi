@@ -10,7 +10,7 @@ import paddle
 from paddle import Tensor
 from paddle._graph.formats import write_model
 from paddle._graph.ir import Graph
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle._graph.pruning import pruned
 from paddle._graph.replay import traceable
 from paddle._graph.tracer import NotCapturable
@@ -38,6 +38,7 @@ def _chosen_outputs(program: ConcreteProgram, function: Any, output_spec: Any) -
     """The positions of the outputs that `output_spec` names."""
 
 def graph_of(layer: Any, function: Any, specs: Any, configs: dict[str, Any]) -> Graph: ...
+def input_specs_of(graph: Graph) -> list[InputSpec]: ...
 def with_types(graph: Graph) -> Graph:
     """An imported graph, in which every value has a shape and a dtype if tracing can find them.
 

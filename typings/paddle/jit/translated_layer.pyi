@@ -17,7 +17,7 @@ from paddle._graph.plans import with_plans
 from paddle._graph.replay import traceable
 from paddle._graph.tracer import active_tracer, tracing
 from paddle.framework.parameter import Parameter
-from paddle.jit._saving import check_options
+from paddle.jit._saving import check_options, input_specs_of
 from paddle.nn import Layer
 from paddle.static import InputSpec
 from paddle.static import Program

@@ -8,7 +8,7 @@ from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
 from paddle._files import discard, replacing, together
 from paddle._graph.devices import without_devices
-from paddle._graph.formats import lowering, pir
+from paddle._graph.formats import pir
 from paddle._graph.formats.exporter import Exporter, NoExactForm
 from paddle._graph.formats.parameters import write_parameters
 from paddle._graph.formats.sharing import writes_are_private

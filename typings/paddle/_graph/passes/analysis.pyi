@@ -14,6 +14,9 @@ def nested_blocks(call: Call) -> list[Block]: ...
 def all_blocks(block: Block) -> Iterator[Block]:
     """`block`, and then those within it as they are by the time that it has been dealt with."""
 
+def all_calls(block: Block) -> list[Call]:
+    """The calls of `block` and of those within it."""
+
 def operands(call: Call) -> list[Value]:
     """The values that the call reads itself, and not from within its blocks."""
 

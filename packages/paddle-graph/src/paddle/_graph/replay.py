@@ -11,7 +11,7 @@ from paddle import Tensor
 from paddle._graph import arrays, control, flow, lists
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, leaves, map_leaves
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle._graph.tracer import NotCapturable
 
 
@@ -65,7 +65,6 @@ def traceable(block: Block) -> Routine:
 
     It refuses those of a graph with lists, whose changes the tracer would not see.
     """
-    calls = (call for each in all_blocks(block) for call in each.calls)
-    if any(inspect.getmodule(call.function) in (arrays, lists) for call in calls):
+    if any(inspect.getmodule(call.function) in (arrays, lists) for call in all_calls(block)):
         return Routine(block)
     return Routine(_traceable_block(block))

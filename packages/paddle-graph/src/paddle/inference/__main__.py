@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import paddle
 from paddle._graph.formats import write_model
 from paddle._graph.ir import DYNAMIC, Value
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle.inference import Config, Predictor
 from paddle.inference.precision import convert_graph
 from paddle.jit._saving import with_types
@@ -91,7 +91,7 @@ def _inspect(config: Config) -> None:
     print("Outputs", *map(_describe, graph.body.results), sep="\n")
     size = sum(x._numel * x.dtype.itemsize for x in graph.captures.values())
     print(f"Weights and constants\n  {len(graph.captures)} tensors, {size:,} bytes")
-    calls = Counter(c.function.__name__ for block in all_blocks(graph.body) for c in block.calls)
+    calls = Counter(call.function.__name__ for call in all_calls(graph.body))
     print("Operators", *(f"  {name}: {count}" for name, count in calls.most_common()), sep="\n")
 
 

@@ -18,7 +18,13 @@ from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
 from paddle._graph.passes import optimize
-from paddle._graph.passes.analysis import all_blocks, mutable_values, nested_blocks, operands
+from paddle._graph.passes.analysis import (
+    all_blocks,
+    all_calls,
+    mutable_values,
+    nested_blocks,
+    operands,
+)
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
 from paddle.amp._lists import LOW
@@ -111,7 +117,7 @@ class Observer:
 
 def _halve_weights(graph: Graph, dtype: paddle.dtype) -> None:
     """Cast now the weights that `auto_cast` would cast in each run."""
-    calls = [call for block in all_blocks(graph.body) for call in block.calls]
+    calls = all_calls(graph.body)
     kept = {v for call in calls if call.function.__name__ not in LOW for v in operands(call)}
     kept.update(value for block in all_blocks(graph.body) for value in values_in(block.results))
     for value, x in graph.captures.items():

@@ -63,10 +63,8 @@ def convert_to_mixed_precision(
         raise unimplemented(f"convert_to_mixed_precision does not support {refused[0]}.")
     from paddle.jit._saving import with_types  # Predictors do not need the tracer of `to_static`.
 
-    graph, dtype = (
-        with_types(Engine(Config(model_file, params_file)).graph),
-        _DTYPES[mixed_precision],
-    )
+    graph = with_types(Engine(Config(model_file, params_file)).graph)
+    dtype = _DTYPES[mixed_precision]
     chosen = {name for name, known_as in _CONVERTED.items() if known_as.isdisjoint(black_list)}
     convert_graph(graph, dtype, chosen, keep_io_types)
     write_files(graph, os.fspath(mixed_model_file), os.fspath(mixed_params_file))

@@ -12,7 +12,7 @@ import paddle
 from paddle import Tensor
 from paddle._graph.formats import write_model
 from paddle._graph.ir import Graph
-from paddle._graph.passes.analysis import all_blocks
+from paddle._graph.passes.analysis import all_calls
 from paddle._graph.pruning import pruned
 from paddle._graph.replay import traceable
 from paddle._graph.tracer import NotCapturable
@@ -113,17 +113,19 @@ def graph_of(layer: Any, function: Any, specs: Any, configs: dict[str, Any]) -> 
     return Graph(body, program.graph.captures)
 
 
+def input_specs_of(graph: Graph) -> list[InputSpec]:
+    return [InputSpec(v.shape or (), v.dtype or "float32", v.name) for v in graph.body.parameters]
+
+
 def with_types(graph: Graph) -> Graph:
     """An imported graph, in which every value has a shape and a dtype if tracing can find them.
 
     A file does not declare the values between the calls that one of its operations becomes, and
     writing a call as an operation needs their types.
     """
-    calls = (call for block in all_blocks(graph.body) for call in block.calls)
-    if all(value.dtype for call in calls for value in call.outputs()):
+    if all(value.dtype for call in all_calls(graph.body) for value in call.outputs()):
         return graph
-    specs = [InputSpec(v.shape or (), v.dtype or "float32", v.name) for v in graph.body.parameters]
-    routine = traceable(graph.body)
+    routine, specs = traceable(graph.body), input_specs_of(graph)
     try:
         return graph_of(None, lambda *inputs: routine.run(graph.captures, inputs), specs, {})
     except (NotCapturable, ValueError, IndexError):

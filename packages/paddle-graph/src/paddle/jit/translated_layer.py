@@ -20,7 +20,7 @@ from paddle._graph.plans import with_plans
 from paddle._graph.replay import traceable
 from paddle._graph.tracer import active_tracer, tracing
 from paddle.framework.parameter import Parameter
-from paddle.jit._saving import check_options
+from paddle.jit._saving import check_options, input_specs_of
 from paddle.nn import Layer
 from paddle.static import InputSpec
 
@@ -130,11 +130,7 @@ class TranslatedLayer(Layer):
         return paddle.static.Program.from_graph(self._graph(method_name))
 
     def _input_spec(self, method_name: str = "forward") -> list[InputSpec]:
-        parameters = self._graph(method_name).body.parameters
-        return [
-            InputSpec(value.shape or (), value.dtype or "float32", value.name)
-            for value in parameters
-        ]
+        return input_specs_of(self._graph(method_name))
 
 
 def _files_of(prefix: str) -> tuple[str, str | None] | None:

@@ -56,7 +56,7 @@ def lowers(*operators: Callable[..., Any] | str) -> Callable[[Rule], Rule]:
 
 def _rule_of(function: Callable[..., Any]) -> Callable[..., Any]:
     if (rule := LOWERINGS.get(inspect.unwrap(function))) is None:
-        with contextlib.suppress(NotImplementedError):
+        with contextlib.suppress(NotImplementedError):  # What has no name has no rule either.
             rule = LOWERINGS.get(dialect.NAMES.name(function))
     if rule is None:
         raise NoExactForm

@@ -10,7 +10,7 @@ from paddle import Tensor
 from paddle._errors import invalid_argument, unimplemented
 from paddle._files import discard, replacing, together
 from paddle._graph.devices import without_devices
-from paddle._graph.formats import lowering, pir  # noqa: F401
+from paddle._graph.formats import pir
 from paddle._graph.formats.exporter import Exporter, NoExactForm
 from paddle._graph.formats.parameters import write_parameters
 from paddle._graph.formats.sharing import writes_are_private
@@ -20,6 +20,8 @@ from paddle._graph.tracer import tracing
 
 
 def _exporter(graph: Graph, lower: bool) -> Exporter:
+    from paddle._graph.formats import lowering  # noqa: F401  # Running a model needs no such rule.
+
     if lower and writes_are_private(graph.body):
         with contextlib.suppress(NoExactForm):
             return Exporter(graph, lower=True)

@@ -25,6 +25,11 @@ def all_blocks(block: Block) -> Iterator[Block]:
             yield from all_blocks(inner)
 
 
+def all_calls(block: Block) -> list[Call]:
+    """The calls of `block` and of those within it."""
+    return [call for each in all_blocks(block) for call in each.calls]
+
+
 def operands(call: Call) -> list[Value]:
     """The values that the call reads itself, and not from within its blocks."""
     return list(values_in((call.args, call.kwargs)))
@@ -64,7 +69,7 @@ def _targets(call: Call) -> list[Value]:
 
 def mutable_values(graph: Graph) -> set[Value]:
     """The values that are written to, and those that they may be views of."""
-    calls = [call for block in all_blocks(graph.body) for call in block.calls]
+    calls = all_calls(graph.body)
     mutable = {value for call in calls for value in _targets(call)}
     known = 0
     while known != len(mutable):

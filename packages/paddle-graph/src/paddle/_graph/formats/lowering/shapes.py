@@ -63,7 +63,7 @@ def _to_tensor(out: Exporter, like: Var, data: Var | Any, dtype: Any) -> Var:
     if isinstance(data, Var):
         return out.detached(make.cast(out, data, like.dtype))
     need(not any(isinstance(leaf, Var) for leaf in leaves(data)))
-    return out.store(paddle.to_tensor(data, like.dtype), "constant")
+    return out.store(paddle.to_tensor(data, like.dtype).reshape(dims(like)), "constant")
 
 
 @lowers(paddle.Tensor.contiguous)
@@ -73,9 +73,7 @@ def _contiguous(out: Exporter, like: Var, self: Var) -> Var:
 
 @lowers(paddle.assign, paddle.clone)
 def _copy(out: Exporter, like: Var, x: Var | Any) -> Var:
-    if isinstance(x, Var):
-        return out.emit("1.assign", [x], like)
-    return _to_tensor(out, like, [x] if isinstance(x, int | float) and like.shape else x, None)
+    return out.emit("1.assign", [x], like) if isinstance(x, Var) else _to_tensor(out, like, x, None)
 
 
 @lowers(paddle.cast)
