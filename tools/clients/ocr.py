@@ -72,8 +72,8 @@ def exact(model: str, x: np.ndarray) -> np.ndarray:
         return layer(paddle.to_tensor(x, "float64")).numpy()
 
 
-def check_agreement(model: str, x: np.ndarray, theirs: np.ndarray) -> None:
-    """The detector magnifies rounding at the edges of text, so float64 decides who is right."""
+def agrees(model: str, x: np.ndarray, theirs: np.ndarray) -> bool:
+    """It also prints how far each side is from float64, which shows whose rounding is at fault."""
     ours, right = predict(model, x), exact(model, x)
     apart, our_error, their_error = (
         np.abs(a - b).max() for a, b in ((ours, theirs), (ours, right), (theirs, right))
@@ -83,7 +83,12 @@ def check_agreement(model: str, x: np.ndarray, theirs: np.ndarray) -> None:
         f"from float64, {our_error:.1e} against the peer's {their_error:.1e}",
         flush=True,
     )
-    assert our_error < TOLERANCE and apart < 2 * TOLERANCE
+    return bool(max(apart, our_error) < TOLERANCE)
+
+
+def require_all(agreements: list[bool]) -> None:
+    if misses := agreements.count(False):
+        sys.exit(f"{misses} of {len(agreements)} cases differ by {TOLERANCE:.0e} or more.")
 
 
 def run_under(python: str, *arguments: object) -> str:
@@ -113,12 +118,13 @@ def compare(python: str) -> None:
     """Compare outputs and times with those of another Python, which has upstream."""
     with tempfile.TemporaryDirectory() as folder:
         run_under(python, "save_outputs", file := Path(folder, "outputs.npz"))
-        for (model, x), expected in zip(cases(), np.load(file).values(), strict=True):
-            check_agreement(model, x, expected)
+        pairs = zip(cases(), np.load(file).values(), strict=True)
+        agreements = [agrees(model, x, expected) for (model, x), expected in pairs]
     sides = sys.executable, python
     times = np.array([[float(run_under(side, "time_page")) for side in sides] for _ in range(15)])
     (ours, theirs), ratios = np.median(times, 0) * 1e3, np.sort(times[:, 0] / times[:, 1])
     print(f"A page takes {ours:.0f} ms against {theirs:.0f}. Ratios: {ratios.round(2)}")
+    require_all(agreements)
 
 
 def onnx() -> None:
@@ -127,12 +133,15 @@ def onnx() -> None:
 
     from paddle.inference.__main__ import main
 
+    agreements = []
     with tempfile.TemporaryDirectory() as folder:
         for model, x in cases():
             source = str(PACKAGE / "models" / model)
             assert main(["convert", source, f"{folder}/{model}", "--to", "onnx"]) == 0
             session = onnxruntime.InferenceSession(f"{folder}/{model}.onnx")
-            check_agreement(model, x, session.run(None, {session.get_inputs()[0].name: x})[0])
+            found = session.run(None, {session.get_inputs()[0].name: x})[0]
+            agreements.append(agrees(model, x, found))
+    require_all(agreements)
 
 
 def paddleocr() -> None:
