@@ -60,6 +60,8 @@ inline Kernel<In, const Windows&, Out, Out /*positions*/> max_pool{"max_pool"};
 inline Kernel<In /*grad*/, In /*positions*/, Out> max_pool_grad{"max_pool_grad"};
 inline Kernel<In, const Windows&, Out> avg_pool{"avg_pool"};
 inline Kernel<In /*grad*/, const Windows&, Out> avg_pool_grad{"avg_pool_grad"};
+// float32, not empty, and on the CPU.
+inline Kernel<In, Out> running_mean{"running_mean"};
 
 // From here on, float32 and not empty. The scale is weight / std; x_grad is optional.
 inline Kernel<In, Out /*mean*/, Out /*variance*/> channel_moments{"channel_moments"};

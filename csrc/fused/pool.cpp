@@ -94,4 +94,15 @@ Tensor avg_pool(const Tensor& x, const SharedWindows& windows) {
   return as_result(average(false, cast(x, kernel_dtype(x)), windows, shape), x.dtype());
 }
 
+Tensor running_mean(const Tensor& x) {
+  check_image(x);
+  PD_CHECK(x.dtype() == DType::Float32 && x.device().is_cpu() && x.numel() > 0 && !needs_grad(x),
+           "x must be float32 on the CPU, not empty, and without a gradient.");
+  Dims shape(x.ndim(), 1);
+  shape[0] = x.size(0), shape[1] = x.size(1);
+  const Tensor result = Tensor::empty(shape, x.dtype(), x.device());
+  kernels::running_mean(dense(x, kLayout), result);
+  return result;
+}
+
 }  // namespace pd

@@ -195,6 +195,7 @@ const Derivative kDerivatives[] = {
     {Functor::gelu_tanh, {D(gelu_tanh_grad(x, g))}},
     {Functor::gelu_tanh_grad, {D(g * y * gelu_tanh_curvature(x)), D(gelu_tanh_grad(x, g))}},
     {Functor::hardswish, {D(hardswish_grad(x, g))}},
+    {Functor::hardswish_gated, {D(hardswish_grad(x, g))}},
     {Functor::hardswish_grad, {D(only(less_than(fn::abs(x), 3), g * y / 3)), D(hardswish_grad(x, g))}},
 };
 // clang-format on

@@ -54,6 +54,7 @@ PD_BINDINGS(m) {
   m.def(
       "avg_pool", [](const Tensor& x, Held windows) { return avg_pool(x, windows); }, "x"_a,
       "windows"_a.none(false));
+  m.def("running_mean", &running_mean, "x"_a);
 
   m.def(
       "batch_norm",

@@ -15,12 +15,17 @@ namespace pd::cpu {
 namespace {
 
 // The terms of the sum that makes one target value go channel by channel and then tap by tap, which
-// is the order in which weights are stored.
+// is the order in which weights are stored. Those of a picture, whose few channels are no work to
+// reorder, go as they lie in the image; other libraries sum them so, and therefore round alike.
 Buffer<int64_t> term_offsets(int64_t channels, int64_t channel_stride, const Dims& taps) {
-  Buffer<int64_t> offsets(channels * taps.size());
-  int64_t* to = offsets.data();
+  const int64_t count = taps.size();
+  const bool is_picture = channels <= 4;
+  Buffer<int64_t> offsets(channels * count);
   for (int64_t channel = 0; channel < channels; ++channel) {
-    for (int64_t tap : taps) *to++ = channel * channel_stride + tap;
+    for (int64_t tap = 0; tap < count; ++tap) {
+      const int64_t term = is_picture ? tap * channels + channel : channel * count + tap;
+      offsets[term] = channel * channel_stride + taps[tap];
+    }
   }
   return offsets;
 }

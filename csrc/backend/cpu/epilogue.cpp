@@ -16,6 +16,12 @@ bool reads(std::span<const Link> links, int source) {
   });
 }
 
+float number_in(const Tensor& x) {
+  float number;
+  converter(x.dtype(), DType::Float32)(x.bytes(), 0, reinterpret_cast<std::byte*>(&number), 0, 1);
+  return number;
+}
+
 // Calls visit(first offset, count, stride) on runs of rows that are evenly spaced.
 template <class Visit>
 void for_each_even_run(std::span<const int64_t> rows, int64_t length, Visit visit) {
@@ -37,18 +43,27 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
     return next < std::ssize(chain) && chain[next].functor == functor &&
            reads(chain.subspan(next, 1), value) && !reads(chain.subspan(next + 1), value);
   };
-  const auto take_addition = [&](int ndim) -> const float* {
-    if (!is_next(Functor::add)) return nullptr;
+  // The operand of that rank which the next link combines with the value, if it is such a link.
+  const auto take = [&](Functor functor, int ndim) -> const Tensor* {
+    if (!is_next(functor)) return nullptr;
     const int other = std::max(chain[prefix.links].sources[0], chain[prefix.links].sources[1]);
     if (other <= 0 || epilogue.operands[other].ndim() != ndim) return nullptr;
     ++prefix.links;
-    return epilogue.operands[other].data<float>();
+    return &epilogue.operands[other];
   };
-  prefix.bias = take_addition(1);
-  prefix.addend = take_addition(2);
+  // Either half may be absent: x * 1 and x + -0 are x.
+  const auto take_affine = [&] {
+    const Tensor *gain = take(Functor::multiply, 0), *offset = take(Functor::add, 0);
+    return simd::Affine{gain || offset, gain ? number_in(*gain) : 1,
+                        offset ? number_in(*offset) : -0.f};
+  };
+  if (const Tensor* bias = take(Functor::add, 1)) prefix.bias = bias->data<float>();
+  if (const Tensor* addend = take(Functor::add, 2)) prefix.addend = addend->data<float>();
+  prefix.before = take_affine();
   if (is_next(Functor::relu)) prefix.rectifier = simd::Rectifier::Relu;
   if (is_next(Functor::relu6)) prefix.rectifier = simd::Rectifier::Relu6;
   if (is_next(Functor::hardswish)) prefix.rectifier = simd::Rectifier::Hardswish;
+  if (is_next(Functor::hardswish_gated)) prefix.rectifier = simd::Rectifier::HardswishGated;
   if (is_next(Functor::relu_grad) || is_next(Functor::relu6_grad)) {
     const Link& link = chain[prefix.links];
     if (link.sources[0] > 0 && epilogue.operands[link.sources[0]].ndim() == 2) {
@@ -58,12 +73,7 @@ Finisher::Prefix Finisher::prefix_of(const Epilogue& epilogue) {
     }
   }
   prefix.links += prefix.rectifier != simd::Rectifier::None;
-  if (is_next(Functor::multiply_add)) {
-    const auto [x, gain, offset] = chain[prefix.links].sources;
-    const auto is_number = [&](int i) { return i > 0 && epilogue.operands[i].ndim() == 0; };
-    if (is_number(gain) && is_number(offset))
-      prefix.gain = gain, prefix.offset = offset, ++prefix.links;
-  }
+  prefix.after = take_affine();
   return prefix;
 }
 
@@ -77,10 +87,7 @@ Finisher::Finisher(const Epilogue& epilogue, const float* result, int64_t channe
   for (size_t i = 1; i < epilogue.operands.size(); ++i) {
     const Tensor& operand = epilogue.operands[i];
     reads_channels_ |= operand.ndim() == 1 && reads(rest, i);
-    if (operand.ndim() > 0) continue;
-    scalars_.resize(i * kPiece);
-    auto* copies = reinterpret_cast<std::byte*>(&scalars_[(i - 1) * kPiece]);
-    converter(operand.dtype(), DType::Float32)(operand.bytes(), 0, copies, sizeof(float), kPiece);
+    if (operand.ndim() == 0 && has_rest()) scalars_.resize(i * kPiece, number_in(operand));
   }
 }
 
@@ -88,11 +95,9 @@ simd::Finish Finisher::start_at(const float* to) const {
   const int64_t offset = offset_of(to);
   simd::Finish start{.addend = prefix_.addend ? prefix_.addend + offset : nullptr,
                      .rectifier = prefix_.rectifier,
-                     .gate = prefix_.gate ? prefix_.gate + offset : nullptr};
-  if (prefix_.gain) {
-    start.gain = &scalars_[(prefix_.gain - 1) * kPiece];
-    start.offset = &scalars_[(prefix_.offset - 1) * kPiece];
-  }
+                     .gate = prefix_.gate ? prefix_.gate + offset : nullptr,
+                     .before = prefix_.before,
+                     .after = prefix_.after};
   if (prefix_.bias) start.bias = prefix_.bias + offset % channels_;
   if (!epilogue_.mean) return start;
   const int64_t channel = offset % channels_;

@@ -30,13 +30,13 @@ class Finisher {
   void finish_rest(float* data, std::span<const int64_t> rows, int64_t length) const;
 
  private:
-  // The links that the first pass does too: adding a bias and a tensor, a rectifier, and a scale.
+  // The links that the first pass does too: those that simd::Finish describes.
   struct Prefix {
     int links = 0;
     const float *bias = nullptr, *addend = nullptr;
     simd::Rectifier rectifier = simd::Rectifier::None;
     const float* gate = nullptr;
-    int gain = 0, offset = 0;  // Operands, if not 0.
+    simd::Affine before, after;
   };
 
   static Prefix prefix_of(const Epilogue& epilogue);

@@ -50,11 +50,11 @@ template <int kWidth, int kStep, class T>
       Vector<T> sums[kCount][kVectors];
       const auto tile = tile_of<T>(sums, last);
       tile.for_each([](Vector<T>& sum, int, int) { sum = Vector<T>{}; });
-      if (bias) tile.add(bias, [=](int) { return c; });
       const T* from = source + first * run.source_step + c;
       for (const PixelRun::Tap* tap = run.taps; tap != run.taps + run.tap_count; tap += kWidth) {
         add_taps<kWidth, kStep>(tile, tap, from, run.source_step / kStep, filters + c);
       }
+      if (bias) tile.add(bias, [=](int) { return c; });
       tile.finish_and_store(finish, c, target,
                             [=](int i) { return run.target + (first + i) * run.target_step + c; });
     };

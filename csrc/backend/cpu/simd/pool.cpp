@@ -72,6 +72,21 @@ void avg_pool_row(const PoolRow& row, const T* image, T* result) {
   });
 }
 
+template <Isa>
+[[gnu::flatten]] void mean_in_order(const float* image, int64_t pixels, int64_t stride,
+                                    int64_t channels, float* result) {
+  // A few pixels at a time, which stay in cache while each vector of channels goes through them.
+  constexpr int64_t kRun = 8;
+  for (int64_t first = 0; first < pixels; first += kRun) {
+    const int64_t end = min(first + kRun, pixels);
+    for_each_vector<float>(channels, [=](int64_t c, auto part) {
+      Vector<float> sum = first ? part.load(result + c) : Vector<float>{};
+      for (int64_t i = first; i < end; ++i) sum += part.load(image + i * stride + c);
+      part.store(result + c, end < pixels ? sum : sum / static_cast<float>(pixels));
+    });
+  }
+}
+
 template <Isa, class T>
 void avg_unpool_row(const PoolRow& row, const T* grad, T* image) {
   for_each_output<T>(row, [&](int64_t from, int64_t c, auto part, const Window& width) {
@@ -87,6 +102,7 @@ PD_BUILD(max_pool_row, float);
 PD_BUILD(max_pool_row, double);
 PD_BUILD(avg_pool_row, float);
 PD_BUILD(avg_pool_row, double);
+PD_BUILD(mean_in_order);
 PD_BUILD(avg_unpool_row, float);
 PD_BUILD(avg_unpool_row, double);
 

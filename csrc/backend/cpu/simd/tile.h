@@ -58,6 +58,7 @@ struct Tile {
     }
     if (f.bias) add(f.bias, [=](int) { return column; });
     if (f.addend) add(f.addend, offset);
+    apply(f.before);
     const Vector<T> zero{}, six = zero + 6;
     if (f.rectifier == Rectifier::Relu) {
       for_each([&](Vector<T>& x, int, int) { x = greater(x, zero); });
@@ -66,6 +67,10 @@ struct Tile {
     } else if (f.rectifier == Rectifier::Hardswish) {
       for_each(
           [&](Vector<T>& x, int, int) { x = x * lesser(six, greater(zero, x + 3)) * T(1.0 / 6); });
+    } else if (f.rectifier == Rectifier::HardswishGated) {
+      for_each([&](Vector<T>& x, int, int) {
+        x *= lesser(zero + 1, greater(zero, x * T(1.0 / 6) + T(0.5)));
+      });
     } else if (f.gate) {
       const bool has_limit = f.rectifier == Rectifier::Relu6Grad;
       for_each([&](Vector<T>& x, int i, int j) {
@@ -74,10 +79,12 @@ struct Tile {
         if (has_limit) x = gate < six ? x : zero;
       });
     }
-    if (f.gain) {
-      for_each(
-          [gain = *f.gain, shift = *f.offset](Vector<T>& x, int, int) { x = x * gain + shift; });
-    }
+    apply(f.after);
+  }
+
+  PD_INLINE void apply(Affine f) const {
+    if (f.applies)
+      for_each([=](Vector<T>& x, int, int) { x = in_register(x * f.gain) + f.offset; });
   }
 };
 

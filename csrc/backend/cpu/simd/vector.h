@@ -65,11 +65,14 @@ PD_INLINE Vector<float> lesser(Vector<float> a, Vector<float> b) {
 #endif
 }
 
-// Keeps the compiler from loading a value again for each of its uses.
+// Keeps the compiler from loading a value again for each of its uses, and from fusing the
+// multiplication that made it with an addition.
 template <class V>
 PD_INLINE V in_register(V value) {
 #ifdef __x86_64__
   asm("" : "+v"(value));
+#elif defined(__aarch64__)
+  asm("" : "+w"(value));
 #endif
   return value;
 }

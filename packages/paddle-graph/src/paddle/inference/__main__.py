@@ -15,6 +15,7 @@ from paddle._graph.formats import write_model
 from paddle._graph.ir import DYNAMIC, Value
 from paddle._graph.passes.analysis import all_calls
 from paddle.inference import Config, Predictor
+from paddle.inference.engine import portable_graph
 from paddle.inference.precision import convert_graph
 from paddle.jit._saving import with_types
 from paddle.onnx._export import write_onnx
@@ -126,7 +127,7 @@ def _benchmark(config: Config, options: argparse.Namespace) -> None:
 
 
 def _convert(config: Config, prefix: str, form: str) -> None:
-    graph = with_types(Predictor(config)._engine.graph)
+    graph = with_types(portable_graph(config))
     if form == "onnx":
         write_onnx(graph, prefix)
         return

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from paddle import _C, _cuda
 from paddle._errors import invalid_argument, unimplemented
-from paddle._graph.passes import PASSES
+from paddle._graph.passes import PASSES, ROUNDING
 from paddle.framework.dtype import dtype
 from paddle.framework.place import gpu_name
 from paddle.inference.enums import PrecisionType
@@ -28,7 +28,6 @@ _PASS_ALIASES = {
     "conv2d_bn_fuse_pass": "conv_bn_fuse_pass",
     "depthwise_conv_bn_fuse_pass": "conv_bn_fuse_pass",
     "conv_transpose_eltwiseadd_bn_fuse_pass": "conv_transpose_bn_fuse_pass",
-    "conv2d_transpose_bias_fuse_pass": "conv_transpose_bn_fuse_pass",
     "conv2d_transpose_bn_fuse_pass": "conv_transpose_bn_fuse_pass",
     "matmul_add_act_fuse_pass": "fc_fuse_pass",
     "matmul_elementwise_add_fuse_pass": "fc_fuse_pass",
@@ -205,7 +204,12 @@ class Config:
         if not self._optimizes or self._level < 1:
             return []
         chosen = (name for name in PASSES if self._level > 1 or "fuse" not in name)
-        return [name for name in chosen if name not in self._deleted]
+        is_plain = self._gpu is None and not self._uses_bfloat16
+        deleted = self._deleted if is_plain else self._deleted | {ROUNDING}
+        # The wider pass would fold the biases that the user asked to leave.
+        if "conv2d_transpose_bias_fuse_pass" in deleted:
+            deleted = deleted | {"conv_transpose_bn_fuse_pass"}
+        return [name for name in chosen if name not in deleted]
 
     def _makes_plans(self) -> bool:
         return self._optimizes and self._level > 1

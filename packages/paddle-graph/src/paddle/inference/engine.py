@@ -17,7 +17,7 @@ from paddle._graph.devices import LARGEST_READABLE, settle_captures
 from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
-from paddle._graph.passes import optimize
+from paddle._graph.passes import ROUNDING, optimize
 from paddle._graph.passes.analysis import (
     all_blocks,
     all_calls,
@@ -206,3 +206,10 @@ class Engine:
                 "with values that do not fit."
             )
         return converted
+
+
+def portable_graph(config: Config) -> Graph:
+    """The optimised graph in public operators alone, to be saved in another form."""
+    config = Config(config)
+    config.delete_pass(ROUNDING)
+    return Engine(config).graph

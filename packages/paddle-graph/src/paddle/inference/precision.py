@@ -13,7 +13,7 @@ from paddle._graph.passes.analysis import all_blocks, mutable_values, operands
 from paddle._graph.passes.simplify import drop_dead_calls
 from paddle._graph.tracer import tracing
 from paddle.inference.config import Config, PathLike
-from paddle.inference.engine import Engine
+from paddle.inference.engine import portable_graph
 from paddle.inference.enums import PlaceType, PrecisionType
 
 __all__ = ["convert_to_mixed_precision"]
@@ -63,7 +63,7 @@ def convert_to_mixed_precision(
         raise unimplemented(f"convert_to_mixed_precision does not support {refused[0]}.")
     from paddle.jit._saving import with_types  # Predictors do not need the tracer of `to_static`.
 
-    graph = with_types(Engine(Config(model_file, params_file)).graph)
+    graph = with_types(portable_graph(Config(model_file, params_file)))
     dtype = _DTYPES[mixed_precision]
     chosen = {name for name, known_as in _CONVERTED.items() if known_as.isdisjoint(black_list)}
     convert_graph(graph, dtype, chosen, keep_io_types)

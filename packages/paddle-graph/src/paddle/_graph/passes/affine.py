@@ -95,7 +95,7 @@ def _as_affine(
     for x in (mean, variance, *(x for x in (weight, bias) if x is not None)):
         if not isinstance(x, Tensor) or x.dtype != dtype or x.shape != [channels]:
             return None
-    scale = paddle.rsqrt(variance + named["epsilon"]) * (1.0 if weight is None else weight)
+    scale = (1.0 if weight is None else weight) / paddle.sqrt(variance + named["epsilon"])
     return scale, (0.0 if bias is None else bias) - mean * scale
 
 
@@ -129,6 +129,16 @@ def _merge_convolution(
 def fold_into_convolutions(graph: Graph) -> None:
     """Fold batch norm, and constants that are added to or multiplied with each channel."""
     _merge_pairs(graph, _CONVOLUTIONS, _merge_convolution)
+
+
+def fold_biases_into_transposed_convolutions(graph: Graph) -> None:
+    """The part of `fold_into_transposed_convolutions` that leaves the weights as they are."""
+
+    def merge(graph: Graph, first: Call, ours: Arguments, second: Call, theirs: Arguments) -> bool:
+        is_bias = second.function is paddle.add
+        return is_bias and _merge_convolution(graph, first, ours, second, theirs)
+
+    _merge_pairs(graph, _TRANSPOSED, merge)
 
 
 def fold_into_transposed_convolutions(graph: Graph) -> None:
@@ -169,18 +179,16 @@ def _scalar_operand(named: Arguments) -> tuple[Value, float] | None:
     return (variables[0], float(other)) if paddle.isfinite(other) else None
 
 
-def _merge_scalars(
-    graph: Graph, first: Call, ours: Arguments, second: Call, theirs: Arguments
-) -> bool:
-    if second.function is not paddle.add:
-        return False
-    product, total = _scalar_operand(ours), _scalar_operand(theirs)
-    if product is None or total is None:
-        return False
-    first.function, first.args, first.kwargs = paddle.scale, (*product, total[1]), {}
-    return True
+def fold_scalars(graph: Graph, into: Callable[..., Tensor] = paddle.scale) -> None:
+    """Turn `x * a + b`, for constants of one element, into one call `into(x, a, b)`."""
 
+    def merge(graph: Graph, first: Call, ours: Arguments, second: Call, theirs: Arguments) -> bool:
+        if second.function is not paddle.add:
+            return False
+        product, total = _scalar_operand(ours), _scalar_operand(theirs)
+        if product is None or total is None:
+            return False
+        first.function, first.args, first.kwargs = into, (*product, total[1]), {}
+        return True
 
-def fold_scalars(graph: Graph) -> None:
-    """Turn `x * a + b`, for constants of one element, into one `scale`."""
-    _merge_pairs(graph, (paddle.multiply,), _merge_scalars)
+    _merge_pairs(graph, (paddle.multiply,), merge)
