@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/dims.h"
@@ -33,6 +34,8 @@ void allow(void*, size_t) {}
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallestSegment = size_t{32} << 20;
 
+constexpr bool is_small(size_t bytes) { return bytes < size_t{1} << 20; }
+
 void* map_pages(size_t bytes) {
   // A system that overcommits would grant this, and kill the process at the first write.
   static const size_t usable = std::min<size_t>(usable_memory(), kLargestSegment);
@@ -60,7 +63,8 @@ void* CachingAllocator::allocate(size_t bytes) {
   Block* block = take_best_fit(size);
   if (!block) block = add_segment(size);
   if (block->size > size) {
-    auto* rest = new Block{block->data + size, block->size - size, block, block->next};
+    auto* rest =
+        new Block{block->data + size, block->size - size, block->is_small, block, block->next};
     if (rest->next) rest->next->previous = rest;
     block->next = rest;
     block->size = size;
@@ -94,7 +98,16 @@ void CachingAllocator::free(void* data) noexcept {
 
 size_t CachingAllocator::empty_cache(size_t spare) {
   const std::lock_guard lock(mutex_);
-  return release_unused_segments(source_.offer ? spare : 0);
+  size_t unused = 0, given = 0;
+  for (Block* segment : unused_segments()) {
+    if (!segment->is_offered) given += segment->size;
+    if (!source_.offer || (unused += segment->size) > spare) {
+      release(segment);
+    } else if (!std::exchange(segment->is_offered, true)) {
+      source_.offer(segment->data, segment->size);
+    }
+  }
+  return given;
 }
 
 MemoryStats CachingAllocator::stats() {
@@ -103,14 +116,17 @@ MemoryStats CachingAllocator::stats() {
 }
 
 CachingAllocator::Block* CachingAllocator::take_best_fit(size_t bytes) {
-  Block wanted{nullptr, bytes};
+  Block wanted{nullptr, bytes, is_small(bytes)};
   const auto found = free_.lower_bound(&wanted);
-  return found == free_.end() ? nullptr : free_.extract(found).value();
+  const bool fits = found != free_.end() && (*found)->is_small == wanted.is_small;
+  return fits ? free_.extract(found).value() : nullptr;
 }
 
 CachingAllocator::Block* CachingAllocator::add_segment(size_t bytes) {
-  // The unused segments are all too small; keeping them would let growing shapes pile them up.
-  if (!source_.is_slow_to_release) release_unused_segments();
+  // Unused segments of this kind are all too small, and growing shapes would pile them up.
+  for (Block* segment : unused_segments()) {
+    if (!source_.is_slow_to_release && segment->is_small == is_small(bytes)) release(segment);
+  }
   const size_t size = std::max<size_t>(round_up(bytes, kHugePage), kSmallestSegment);
   void* data = source_.acquire(size);
   PD_CHECK_AS(ResourceExhausted, data, "out of memory: cannot allocate ", bytes, " bytes (",
@@ -118,7 +134,7 @@ CachingAllocator::Block* CachingAllocator::add_segment(size_t bytes) {
   stats_.reserved += size;
   stats_.peak_reserved = std::max(stats_.peak_reserved, stats_.reserved);
   forbid(data, size);
-  return new Block{static_cast<char*>(data), size};
+  return new Block{static_cast<char*>(data), size, is_small(bytes)};
 }
 
 void CachingAllocator::absorb_next(Block* block) {
@@ -129,27 +145,19 @@ void CachingAllocator::absorb_next(Block* block) {
   delete next;
 }
 
-size_t CachingAllocator::release_unused_segments(size_t spare) {
-  size_t unused = 0, given = 0;
-  for (auto at = free_.begin(); at != free_.end();) {
-    Block* block = *at;
-    if (block->previous || block->next) {
-      ++at;
-      continue;
-    }
-    if (!block->is_offered) given += block->size;
-    if ((unused += block->size) <= spare) {
-      if (!std::exchange(block->is_offered, true)) source_.offer(block->data, block->size);
-      ++at;
-      continue;
-    }
-    at = free_.erase(at);
-    allow(block->data, block->size);
-    source_.release(block->data, block->size);
-    stats_.reserved -= block->size;
-    delete block;
-  }
-  return given;
+std::vector<CachingAllocator::Block*> CachingAllocator::unused_segments() const {
+  std::vector<Block*> segments;
+  std::ranges::copy_if(free_, std::back_inserter(segments),
+                       [](const Block* block) { return !block->previous && !block->next; });
+  return segments;
+}
+
+void CachingAllocator::release(Block* segment) {
+  free_.erase(segment);
+  allow(segment->data, segment->size);
+  source_.release(segment->data, segment->size);
+  stats_.reserved -= segment->size;
+  delete segment;
 }
 
 CachingAllocator& host_allocator() {

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <mutex>
 #include <set>
+#include <tuple>
 #include <unordered_map>
+#include <vector>
 
 #include "core/device.h"
 
@@ -18,6 +20,7 @@ struct MemoryStats {
 
 // Hands out the best-fitting part of large segments, and joins neighbours again when they are
 // freed. A training step therefore reuses the pages of the step before, and takes no page faults.
+// Small blocks have segments of their own, since those that live long would cut up the others.
 // It never touches the memory itself, so that it can serve any device.
 class CachingAllocator {
  public:
@@ -50,20 +53,22 @@ class CachingAllocator {
   struct Block {
     char* data;
     size_t size;
+    bool is_small;  // The kind of its segment.
     Block* previous = nullptr;
     Block* next = nullptr;
     bool is_free = true, is_offered = false;
   };
   struct BySize {
     bool operator()(const Block* a, const Block* b) const {
-      return a->size != b->size ? a->size < b->size : a->data < b->data;
+      return std::tie(a->is_small, a->size, a->data) < std::tie(b->is_small, b->size, b->data);
     }
   };
 
   Block* take_best_fit(size_t bytes);
   Block* add_segment(size_t bytes);
   void absorb_next(Block* block);
-  size_t release_unused_segments(size_t spare = 0);
+  void release(Block* segment);
+  std::vector<Block*> unused_segments() const;
 
   Source source_;
   std::mutex mutex_;

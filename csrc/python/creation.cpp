@@ -38,6 +38,7 @@ PD_BINDINGS(m) {
   m.def(
       "to_array", [](const Tensor& x, bool copy) { return Array{to_array(x, copy)}; }, "x"_a,
       "copy"_a = true);
+  m.def("to_recycled_array", [](const Tensor& x) { return Array{to_recycled_array(x)}; }, "x"_a);
   m.def("item", to_number, "x"_a);
   m.def(
       "data_ptr",

@@ -3,6 +3,7 @@
 
 #include "ops/copy.h"
 #include "ops/kernels.h"
+#include "python/array_memory.h"
 #include "python/objects.h"
 
 namespace pd::python {
@@ -73,6 +74,13 @@ Tensor from_array(py::handle object, bool copy) {
   Tensor result = Tensor::empty(source.shape(), dtype);
   kernels::copy(source, result);
   return result;
+}
+
+py::object to_recycled_array(const Tensor& x) {
+  const py::array array =
+      recycled_array(numpy_dtype(x.dtype()), {x.shape().begin(), x.shape().end()});
+  kernels::copy(to_device(x.alias(), {}), borrow(array, x.dtype(), nullptr));
+  return array;
 }
 
 py::object to_array(const Tensor& x, bool copy) {

@@ -56,6 +56,8 @@ py::object to_number(const Tensor& x);
 
 Tensor from_array(py::handle array, bool copy);
 py::object to_array(const Tensor& x, bool copy);
+// A copy whose memory returns to the allocator of tensors.
+py::object to_recycled_array(const Tensor& x);
 
 // Keeps an object alive from native code that may let go of it on any thread.
 std::shared_ptr<py::object> share(py::object object);

@@ -1,6 +1,5 @@
 #include "backend/cpu/simd/pool.h"
 
-#include "backend/cpu/buffer.h"
 #include "backend/cpu/image.h"
 #include "backend/cpu/thread_pool.h"
 #include "core/dispatch.h"
@@ -87,20 +86,14 @@ void avg_pool_grad(const Tensor& grad, const Windows& windows, const Tensor& res
   });
 }
 
-// The order of the sum leaves only images and channels to share among threads.
+// One thread for each image. Sharing its channels would leave its lines in every thread's cache.
 void running_mean(const Tensor& x, const Tensor& result) {
   const ImageShape shape(x);
-  const int64_t pixels = shape.pixels(), channels = shape.channels;
-  const int64_t wanted = ceil_div(part_count(x.numel(), kGrain), shape.batch);
-  const int64_t width = round_up(ceil_div(channels, wanted), 16),
-                across = ceil_div(channels, width);
-  parallel_for(shape.batch * across, grain_for(pixels * width), [&](int64_t task, int64_t end) {
-    for (const Buffer<float> means(width); task < end; ++task) {
-      const int64_t image = task / across, first = task % across * width;
-      const int64_t count = std::min(width, channels - first);
-      PD_SIMD(mean_in_order)(x.data<float>() + image * pixels * channels + first, pixels, channels,
-                             count, means.data());
-      std::copy_n(means.data(), count, result.data<float>() + image * channels + first);
+  const int64_t size = shape.pixels() * shape.channels;
+  parallel_for(shape.batch, grain_for(size), [&](int64_t image, int64_t end) {
+    for (; image < end; ++image) {
+      PD_SIMD(mean_in_order)(x.data<float>() + image * size, shape.pixels(), shape.channels,
+                             result.data<float>() + image * shape.channels);
     }
   });
 }

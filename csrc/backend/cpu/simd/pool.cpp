@@ -73,15 +73,15 @@ void avg_pool_row(const PoolRow& row, const T* image, T* result) {
 }
 
 template <Isa>
-[[gnu::flatten]] void mean_in_order(const float* image, int64_t pixels, int64_t stride,
-                                    int64_t channels, float* result) {
+[[gnu::flatten]] void mean_in_order(const float* image, int64_t pixels, int64_t channels,
+                                    float* result) {
   // A few pixels at a time, which stay in cache while each vector of channels goes through them.
   constexpr int64_t kRun = 8;
   for (int64_t first = 0; first < pixels; first += kRun) {
     const int64_t end = min(first + kRun, pixels);
     for_each_vector<float>(channels, [=](int64_t c, auto part) {
       Vector<float> sum = first ? part.load(result + c) : Vector<float>{};
-      for (int64_t i = first; i < end; ++i) sum += part.load(image + i * stride + c);
+      for (int64_t i = first; i < end; ++i) sum += part.load(image + i * channels + c);
       part.store(result + c, end < pixels ? sum : sum / static_cast<float>(pixels));
     });
   }

@@ -19,10 +19,9 @@ void max_pool_row(const PoolRow& row, const T* image, T* result, int32_t* positi
 template <Isa, class T>
 void avg_pool_row(const PoolRow& row, const T* image, T* result);
 
-// The mean of some channels, in pixels that are `stride` apart, from one sum for each channel.
+// The mean of an image, from one sum for each channel.
 template <Isa>
-void mean_in_order(const float* image, int64_t pixels, int64_t stride, int64_t channels,
-                   float* result);
+void mean_in_order(const float* image, int64_t pixels, int64_t channels, float* result);
 
 // Adds each pixel's share to its window.
 template <Isa, class T>

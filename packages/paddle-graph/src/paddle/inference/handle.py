@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 
 import paddle
+from paddle import _C
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met, unimplemented
 from paddle._graph.ir import Value
 from paddle._graph.tracer import tracing
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
     from paddle._typing import Array
 
 __all__ = ["Tensor"]
+
+_LARGE = 1 << 18
+"""From how many elements a fresh array costs more in page faults than in copying."""
 
 
 @dataclass(eq=False)
@@ -117,7 +121,7 @@ class Tensor:
         if (x := self._held()) is None:
             reason = "has not been fed" if self._is_input else "has no value until a run succeeds"
             raise precondition_not_met(f"{self.name()} {reason}.")
-        return x.numpy()
+        return _C.to_recycled_array(x) if x.size >= _LARGE else x.numpy()
 
     def _held(self) -> paddle.Tensor | None:
         return self._requests.current().tensors.get(self._value)
