@@ -208,6 +208,26 @@ def test_shrinking_leaves_at_most_128_mb_mapped(config, case):
     assert kept.all() and paddle.ones_like(kept).all()
 
 
+def test_a_large_output_is_an_ordinary_array_of_its_own(tmp_path):
+    spec = [paddle.static.InputSpec([None], name="x")]
+    paddle.jit.save(paddle.nn.ReLU(), str(tmp_path / "model"), spec)
+    predictor, x = (
+        create_predictor(Config(tmp_path / "model.json")),
+        np.arange(1e6, dtype="float32"),
+    )
+    predictor.run([x])
+    read = predictor.get_output_handle(predictor.get_output_names()[0])
+    before = _C.memory_stats()["allocated"]
+    first, second = read.copy_to_cpu(), read.copy_to_cpu()
+    first[0] = 7
+    first.resize(x.size + 1, refcheck=False)
+    np.testing.assert_array_equal(first, [7, *x[1:], 0])
+    np.testing.assert_array_equal(second, x)
+    del first, second
+    later = np.ones(x.size)
+    assert _C.memory_stats()["allocated"] <= before and later.all()
+
+
 @pytest.mark.parametrize(("batch", "plans"), [(2, 0), (LARGE_FEED // 192 + 1, 1)])
 def test_a_large_input_gets_a_plan_on_its_first_run(config, case, batch, plans):
     predictor = create_predictor(config)

@@ -69,6 +69,7 @@ CONVOLUTIONS = {
     "depthwise": lambda: nn.Conv2D(40, 40, 3, padding=1, groups=40),
     "transposed": lambda: nn.Conv2DTranspose(40, 10, 3, 2),
     "patches": lambda: nn.Conv2DTranspose(40, 6, 2, 2),
+    "small_patches": lambda: nn.Conv2DTranspose(40, 1, [3, 2], [3, 2]),
     "one_channel": lambda: nn.Conv2D(40, 1, 1),
 }
 ACTIVATIONS = {
@@ -76,6 +77,8 @@ ACTIVATIONS = {
     "relu6": F.relu6,
     "hardswish": lambda x: F.hardswish(x) * 0.5 + 1,
     "scaled": lambda x: paddle.scale(F.hardswish(x), 0.3, 0.7).tanh(),
+    "between_scalars": lambda x: F.hardswish(x * 1.7 + 0.3) * 0.9 + 0.1,
+    "half_affine": lambda x: F.relu(x * -1.7) + 0.3,
     "only_scaled": lambda x: paddle.scale(x, 0.3, 0.7),
     "swish": lambda x: x * F.sigmoid(x),
     "biased": lambda x: F.relu(paddle.arange(float(x.shape[1])).reshape([-1, 1, 1]) / -9 + x),
@@ -121,7 +124,9 @@ class Bottleneck(nn.Layer):
         return y + x if y.shape == x.shape else y
 
 
-@pytest.mark.parametrize("activation", ["relu6", "hardswish", "biased", "by_channel"])
+@pytest.mark.parametrize(
+    "activation", ["relu6", "hardswish", "between_scalars", "biased", "by_channel"]
+)
 @pytest.mark.parametrize(
     "geometry",
     [
@@ -138,6 +143,29 @@ def test_large_images_pass_through_convolutions_row_by_row(geometry, activation)
         expected = layer(x).numpy()
         assert_array_equal(warmed(layer, x)(x), expected)
     assert [name for name in kernels(layer) if "conv" in name] == ["conv_chain"]
+
+
+@pytest.mark.parametrize("channels_last", [False, True])
+@pytest.mark.parametrize(
+    ("options", "resamplings"),
+    [
+        ({"scale_factor": [3, 2]}, 1),
+        ({"scale_factor": [2.5, 2]}, 2),
+        ({"scale_factor": 2, "mode": "bilinear"}, 2),
+    ],
+)
+def test_an_elementwise_step_reads_repeated_rows_where_they_lie(
+    options, resamplings, channels_last
+):
+    def merge(small, large, gate):
+        return F.relu(large * gate + F.interpolate(small, **options))
+
+    small = paddle.randn([2, 3, 4, 130])
+    small = F.max_pool2d(small, 1) if channels_last else small
+    arguments = small, F.interpolate(small, **options).sin(), paddle.randn([3, 1, 1])
+    function = warmed(merge, *arguments)
+    assert_array_equal(function(*arguments), merge(*arguments))
+    assert kernels(function) == ["resample"] * resamplings + ["map_chain"]
 
 
 def test_an_image_with_two_readers_stays_whole():

@@ -15,12 +15,13 @@ import paddle
 from paddle import _C, Tensor
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, Value, leaves, map_leaves, values_in
-from paddle._op import is_operator
+from paddle._op import Function, is_operator
 from paddle.framework.place import default
 
 CACHE_SIZE = 32
-LARGE_FEED = 1 << 20
+LARGE_FEED = 1 << 18
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})
+_ALSO_PLANNED: set[Callable[..., Any]] = set()
 _SEEN, _UNPLANNABLE = ("seen", "unplannable")
 Constants = Mapping[Value, Tensor]
 
@@ -60,6 +61,9 @@ class Stretch:
     ) -> list[Any]: ...
     def plans(self) -> list[_C.Plan]:
         """The plans so far."""
+
+def plannable(function: Function) -> Function:
+    """Let plans take in a function that is not a public operator, but only launches kernels."""
 
 def _is_plannable(call: Call) -> bool: ...
 def _groups(block: Block, differentiates: bool) -> Iterator[list[Call]]:

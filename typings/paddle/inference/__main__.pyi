@@ -13,6 +13,7 @@ from paddle._graph.formats import write_model
 from paddle._graph.ir import DYNAMIC, Value
 from paddle._graph.passes.analysis import all_calls
 from paddle.inference import Config, Predictor
+from paddle.inference.engine import portable_graph
 from paddle.inference.precision import convert_graph
 from paddle.jit._saving import with_types
 from paddle.onnx._export import write_onnx

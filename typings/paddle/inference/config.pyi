@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 from paddle import _C, _cuda
 from paddle._errors import invalid_argument, unimplemented
-from paddle._graph.passes import PASSES
+from paddle._graph.passes import PASSES, ROUNDING
 from paddle.framework.dtype import dtype
 from paddle.framework.place import gpu_name
 from paddle.inference.enums import PrecisionType
@@ -23,7 +23,6 @@ _PASS_ALIASES = {
     "conv2d_bn_fuse_pass": "conv_bn_fuse_pass",
     "depthwise_conv_bn_fuse_pass": "conv_bn_fuse_pass",
     "conv_transpose_eltwiseadd_bn_fuse_pass": "conv_transpose_bn_fuse_pass",
-    "conv2d_transpose_bias_fuse_pass": "conv_transpose_bn_fuse_pass",
     "conv2d_transpose_bn_fuse_pass": "conv_transpose_bn_fuse_pass",
     "matmul_add_act_fuse_pass": "fc_fuse_pass",
     "matmul_elementwise_add_fuse_pass": "fc_fuse_pass",

@@ -15,7 +15,7 @@ from paddle._graph.devices import LARGEST_READABLE, settle_captures
 from paddle._graph.formats import read_model
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import DYNAMIC, Block, Call, Graph, Value, leaves, map_leaves, values_in
-from paddle._graph.passes import optimize
+from paddle._graph.passes import ROUNDING, optimize
 from paddle._graph.passes.analysis import (
     all_blocks,
     all_calls,
@@ -23,6 +23,7 @@ from paddle._graph.passes.analysis import (
     nested_blocks,
     operands,
 )
+from paddle._graph.passes.rounding import spell_out
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
 from paddle.amp._lists import LOW
@@ -74,3 +75,6 @@ class Engine:
 
     def _admit(self, value: Value, x: Tensor) -> Tensor:
         """`x` as the input `value`: checked, and in its dtype if no more than precision is lost."""
+
+def portable_graph(config: Config, *, keeps_float32: bool) -> Graph:
+    """The optimised graph in public operators alone, to be saved in another form."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 import paddle
+from paddle import _C
 from paddle._errors import invalid_argument, invalid_type, precondition_not_met, unimplemented
 from paddle._graph.ir import Value
 from paddle._graph.tracer import tracing
@@ -14,6 +15,7 @@ from collections.abc import Sequence
 from paddle._typing import Array
 
 __all__ = ["Tensor"]
+_LARGE = 1 << 18
 
 @dataclass(eq=False)
 class Request:

@@ -11,7 +11,7 @@ from paddle._graph.passes.analysis import all_blocks, mutable_values, operands
 from paddle._graph.passes.simplify import drop_dead_calls
 from paddle._graph.tracer import tracing
 from paddle.inference.config import Config, PathLike
-from paddle.inference.engine import Engine
+from paddle.inference.engine import portable_graph
 from paddle.inference.enums import PlaceType, PrecisionType
 
 __all__ = ["convert_to_mixed_precision"]

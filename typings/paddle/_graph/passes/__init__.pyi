@@ -7,12 +7,16 @@ They take the captured tensors to be constants, so the graph must own them. None
 from collections.abc import Callable, Collection
 import paddle
 from paddle._graph.ir import Graph
-from paddle._graph.passes import affine, simplify
+from paddle._graph.passes import affine, rounding, simplify
 
+ROUNDING = frozenset({"activation_rounding_pass", "pool_rounding_pass"})
 PASSES: dict[str, Callable[[Graph], None]] = {
     "constant_folding_pass": simplify.fold_constants,
     "identity_op_clean_pass": simplify.drop_identities,
+    "activation_rounding_pass": rounding.round_activations,
+    "pool_rounding_pass": rounding.sum_pools_in_order,
     "conv_bn_fuse_pass": affine.fold_into_convolutions,
+    "conv2d_transpose_bias_fuse_pass": affine.fold_biases_into_transposed_convolutions,
     "conv_transpose_bn_fuse_pass": affine.fold_into_transposed_convolutions,
     "fc_fuse_pass": affine.fold_into_products,
     "scale_fuse_pass": affine.fold_scalars,

@@ -23,7 +23,9 @@ Merge = Callable[[Graph, Call, Arguments, Call, Arguments], bool]
 def _merge_pairs(graph: Graph, producers: tuple[Callable[..., Any], ...], merge: Merge) -> None:
     """Offer `merge` each call of one of `producers`, with the only call that reads its result."""
 
-def _hold(graph: Graph, x: Tensor) -> Value: ...
+def hold(graph: Graph, x: Tensor) -> Value:
+    """Make `x` a constant of the graph."""
+
 def _other_operand(named: Arguments, dtype: paddle.dtype) -> Tensor | None:
     """The constant that a binary call combines with the result before it."""
 
@@ -41,6 +43,9 @@ def _merge_convolution(
 def fold_into_convolutions(graph: Graph) -> None:
     """Fold batch norm, and constants that are added to or multiplied with each channel."""
 
+def fold_biases_into_transposed_convolutions(graph: Graph) -> None:
+    """The part of `fold_into_transposed_convolutions` that leaves the weights as they are."""
+
 def fold_into_transposed_convolutions(graph: Graph) -> None:
     """Like `fold_into_convolutions`, for transposed ones without groups."""
 
@@ -53,8 +58,5 @@ def fold_into_products(graph: Graph) -> None:
 def _scalar_operand(named: Arguments) -> tuple[Value, float] | None:
     """The two operands of a call that combines a float tensor with one finite constant."""
 
-def _merge_scalars(
-    graph: Graph, first: Call, ours: Arguments, second: Call, theirs: Arguments
-) -> bool: ...
-def fold_scalars(graph: Graph) -> None:
-    """Turn `x * a + b`, for constants of one element, into one `scale`."""
+def fold_scalars(graph: Graph, into: Callable[..., Tensor] = ...) -> None:
+    """Turn `x * a + b`, for constants of one element, into one call `into(x, a, b)`."""

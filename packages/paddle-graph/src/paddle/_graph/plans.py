@@ -17,7 +17,7 @@ import paddle
 from paddle import _C, Tensor
 from paddle._graph.interpreter import Routine
 from paddle._graph.ir import Block, Call, Value, leaves, map_leaves, values_in
-from paddle._op import is_operator
+from paddle._op import Function, is_operator
 from paddle.framework.place import default
 
 CACHE_SIZE = 32
@@ -28,6 +28,7 @@ LARGE_FEED = 1 << 18
 
 # It counts from the start of a storage, whereas a plan takes inputs wherever they lie.
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})
+_ALSO_PLANNED: set[Callable[..., Any]] = set()
 
 _SEEN, _UNPLANNABLE = "seen", "unplannable"
 
@@ -162,9 +163,15 @@ class Stretch:
         return [plan for plan in found if not isinstance(plan, str)]
 
 
+def plannable(function: Function) -> Function:
+    """Let plans take in a function that is not a public operator, but only launches kernels."""
+    _ALSO_PLANNED.add(function)
+    return function
+
+
 def _is_plannable(call: Call) -> bool:
     return (
-        is_operator(call.function)
+        (is_operator(call.function) or call.function in _ALSO_PLANNED)
         and call.function not in _NEVER_PLANNED
         and not any(isinstance(leaf, Block) for leaf in leaves((call.args, call.kwargs)))
     )

@@ -127,7 +127,7 @@ def _benchmark(config: Config, options: argparse.Namespace) -> None:
 
 
 def _convert(config: Config, prefix: str, form: str) -> None:
-    graph = with_types(portable_graph(config))
+    graph = with_types(portable_graph(config, keeps_float32=form in ("json", "onnx")))
     if form == "onnx":
         write_onnx(graph, prefix)
         return

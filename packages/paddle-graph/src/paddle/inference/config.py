@@ -205,7 +205,7 @@ class Config:
             return []
         chosen = (name for name in PASSES if self._level > 1 or "fuse" not in name)
         is_plain = self._gpu is None and not self._uses_bfloat16
-        deleted = self._deleted if is_plain else self._deleted | {ROUNDING}
+        deleted = self._deleted if is_plain else self._deleted | ROUNDING
         # The wider pass would fold the biases that the user asked to leave.
         if "conv2d_transpose_bias_fuse_pass" in deleted:
             deleted = deleted | {"conv_transpose_bn_fuse_pass"}

@@ -25,6 +25,7 @@ from paddle._graph.passes.analysis import (
     nested_blocks,
     operands,
 )
+from paddle._graph.passes.rounding import spell_out
 from paddle._graph.plans import with_plans
 from paddle._graph.tracer import tracing
 from paddle.amp._lists import LOW
@@ -208,8 +209,11 @@ class Engine:
         return converted
 
 
-def portable_graph(config: Config) -> Graph:
+def portable_graph(config: Config, *, keeps_float32: bool) -> Graph:
     """The optimised graph in public operators alone, to be saved in another form."""
     config = Config(config)
-    config.delete_pass(ROUNDING)
-    return Engine(config).graph
+    for name in () if keeps_float32 else ROUNDING:
+        config.delete_pass(name)
+    graph = Engine(config).graph
+    spell_out(graph)
+    return graph

@@ -63,7 +63,7 @@ def convert_to_mixed_precision(
         raise unimplemented(f"convert_to_mixed_precision does not support {refused[0]}.")
     from paddle.jit._saving import with_types  # Predictors do not need the tracer of `to_static`.
 
-    graph = with_types(portable_graph(Config(model_file, params_file)))
+    graph = with_types(portable_graph(Config(model_file, params_file), keeps_float32=False))
     dtype = _DTYPES[mixed_precision]
     chosen = {name for name, known_as in _CONVERTED.items() if known_as.isdisjoint(black_list)}
     convert_graph(graph, dtype, chosen, keep_io_types)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from paddle.onnx._builder import END, Builder, NoForm, Value, on_images, rule
 from paddle.onnx._networks import padding_of
+
+_LONGEST_SUM = 4096
 
 
 def _doubt(reason: str) -> None:
@@ -71,7 +74,10 @@ def _averaging(b: Builder, x: Value, axis: int, count: int) -> Value:
 
 def _adaptive_average(b: Builder, x: Value, counts: Sequence[int]) -> Value:
     if set(counts) == {1}:
-        return b.GlobalAveragePool(x)
+        # Row by row first, since one float32 sum over a large image loses three digits.
+        sizes = x.shape[2:]
+        is_large = len(sizes) > 1 and (min(sizes) < 0 or math.prod(sizes) > _LONGEST_SUM)
+        return b.GlobalAveragePool(b.reduce("Mean", x, [x.rank - 1]) if is_large else x)
     if window := _even_window(x, counts):
         return b.AveragePool(x, **window)
     result = x

@@ -11,13 +11,14 @@ import paddle
 from paddle._graph.ir import Graph
 from paddle._graph.passes import affine, rounding, simplify
 
-ROUNDING = "upstream_rounding_pass"
-"""The one pass whose result is only for running, and only on the CPU in full precision."""
+ROUNDING = frozenset({"activation_rounding_pass", "pool_rounding_pass"})
+"""The passes whose result is only for running, and only on the CPU in full precision."""
 
 PASSES: dict[str, Callable[[Graph], None]] = {
     "constant_folding_pass": simplify.fold_constants,
     "identity_op_clean_pass": simplify.drop_identities,
-    ROUNDING: rounding.round_as_upstream,
+    "activation_rounding_pass": rounding.round_activations,
+    "pool_rounding_pass": rounding.sum_pools_in_order,
     "conv_bn_fuse_pass": affine.fold_into_convolutions,
     "conv2d_transpose_bias_fuse_pass": affine.fold_biases_into_transposed_convolutions,
     "conv_transpose_bn_fuse_pass": affine.fold_into_transposed_convolutions,
@@ -27,7 +28,7 @@ PASSES: dict[str, Callable[[Graph], None]] = {
 }
 
 
-def optimize(graph: Graph, names: Collection[str] = PASSES.keys() - {ROUNDING}) -> None:
+def optimize(graph: Graph, names: Collection[str] = PASSES.keys() - ROUNDING) -> None:
     """Apply the named passes to `graph`, in the order of `PASSES`."""
     with paddle.no_grad():
         for name, apply in PASSES.items():

@@ -60,7 +60,8 @@ def _merge_pairs(graph: Graph, producers: tuple[Callable[..., Any], ...], merge:
         block.calls = kept
 
 
-def _hold(graph: Graph, x: Tensor) -> Value:
+def hold(graph: Graph, x: Tensor) -> Value:
+    """Make `x` a constant of the graph."""
     value = Value(tuple(x.shape), x.dtype)
     graph.captures[value] = x
     return value
@@ -122,7 +123,7 @@ def _merge_convolution(
     bias = (weight.new_zeros([channels]) if bias is None else bias) * scale + shift
     unchanged = arguments(first) or {}
     first.args = ()
-    first.kwargs = unchanged | {"weight": _hold(graph, weight), "bias": _hold(graph, bias)}
+    first.kwargs = unchanged | {"weight": hold(graph, weight), "bias": hold(graph, bias)}
     return True
 
 
@@ -159,7 +160,7 @@ def _merge_product(
         return False
     named = arguments(first) or {}
     first.function, first.kwargs = F.linear, {}
-    first.args = named["x"], named["y"], _hold(graph, bias)
+    first.args = named["x"], named["y"], hold(graph, bias)
     return True
 
 
