@@ -49,6 +49,8 @@ class Storage {
   std::weak_ptr<std::shared_ptr<Storage>> keepsake;
   // What a back end has computed from the bytes, and keeps for as long as they live.
   std::shared_ptr<void> derived;
+  // A hint that the bytes will be read again and again, so that deriving pays from the first use.
+  bool is_lasting = false;
 
  private:
   enum class Source : uint8_t { Inline, Heap, Cache, Gpu, Borrowed, Withheld };

@@ -39,6 +39,7 @@ PD_BINDINGS(m) {
       "to_array", [](const Tensor& x, bool copy) { return Array{to_array(x, copy)}; }, "x"_a,
       "copy"_a = true);
   m.def("to_recycled_array", [](const Tensor& x) { return Array{to_recycled_array(x)}; }, "x"_a);
+  m.def("mark_lasting", [](const Tensor& x) { x.storage()->is_lasting = true; }, "x"_a);
   m.def("item", to_number, "x"_a);
   m.def(
       "data_ptr",

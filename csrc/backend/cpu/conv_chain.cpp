@@ -3,8 +3,7 @@
 #include <optional>
 
 #include "backend/cpu/depthwise.h"
-#include "backend/cpu/gemm.h"
-#include "backend/cpu/prepared.h"
+#include "backend/cpu/filters.h"
 #include "backend/cpu/thread_pool.h"
 
 namespace pd::cpu {
@@ -16,18 +15,16 @@ class Stage {
   Stage(const ConvStage& conv, const ImageShape& source)
       : conv(conv), target(conv.shape), bias_(conv.bias.data_or_null<float>()) {
     const Tensor& weight = conv.weight;
+    const Correlation correlation = forward_correlation(conv.geometry, weight, conv.shape);
     if (conv.geometry.groups > 1) {
-      runs_.emplace(source, forward_correlation(conv.geometry, weight, conv.shape), target);
+      runs_.emplace(source, correlation, target);
       filters_ = filters_by_tap(weight);
       return;
     }
     source_pixels_ = offsets_of({source.size[2]}, {source.channels});
     target_pixels_ = offsets_of({target.size[2]}, {target.channels});
     terms_ = offsets_of({source.channels}, {1});
-    const auto make = [&] {
-      return pack<float>({weight.data<float>(), terms_, target.channels, source.channels});
-    };
-    packed_ = prepared_or_made(weight, Form::Pointwise, {}, weight.numel() * sizeof(float), make);
+    matrix_ = filters_of<float>(weight, 1, {&correlation, 1}, 1, Packing::Always);
   }
 
   // `locate` gives the offset of a row of the source.
@@ -35,8 +32,7 @@ class Stage {
                Finisher& finisher, float* to) const {
     finisher.move_to(to, row * target.row_size());
     if (!runs_) {
-      return gemm<float>({source + locate(row), source_pixels_, terms_},
-                         {nullptr, terms_, target.channels, 1, packed_->data()},
+      return gemm<float>({source + locate(row), source_pixels_, terms_}, matrix_->at(0, 0),
                          {to, target_pixels_, bias_, false, finisher.if_needed()});
     }
     const simd::Finish start = finisher.start_at(to);
@@ -53,7 +49,7 @@ class Stage {
   std::optional<PixelRuns> runs_;
   Tensor filters_;
   Buffer<int64_t> source_pixels_{0}, target_pixels_{0}, terms_{0};
-  std::shared_ptr<const Buffer<float>> packed_;
+  std::shared_ptr<const Filters<float>> matrix_;
 };
 
 // One thread's way through the stages. A row is computed when the next stage asks for it.

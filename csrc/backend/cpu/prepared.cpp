@@ -58,8 +58,9 @@ std::shared_ptr<const void> find_prepared(const Tensor& weight, Form form, const
   const Dims key = join(join(kind, details), join(weight.shape(), weight.strides()));
   const size_t at = std::ranges::find(forms->entries, key, &Entry::key) - forms->entries.begin();
   if (at == forms->entries.size()) {
-    if (at < kFormsPerStorage) forms->entries.push_back({key});
-    return nullptr;
+    if (at == kFormsPerStorage) return nullptr;
+    forms->entries.push_back({key});
+    if (!storage.is_lasting) return nullptr;
   }
   if (forms->entries[at].form || !has_room_for(bytes)) return forms->entries[at].form;
 

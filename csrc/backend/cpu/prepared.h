@@ -14,12 +14,11 @@ enum class Form {
   Winograd,
   TransposedWinograd,
   ByTap,
-  Pointwise,
   Patches
 };
 
-// Null if the weight is new, may change unnoticed, or is too much to keep. The details are what
-// the form depends on besides the weight. Any thread may call this.
+// Null if the weight is new and not known to last, may change unnoticed, or is too much to keep.
+// The details are what the form depends on besides the weight. Any thread may call this.
 std::shared_ptr<const void> find_prepared(const Tensor& weight, Form form, const Dims& details,
                                           int64_t bytes,
                                           FunctionRef<std::shared_ptr<const void>()> prepare);

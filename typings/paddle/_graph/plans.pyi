@@ -19,7 +19,7 @@ from paddle._op import Function, is_operator
 from paddle.framework.place import default
 
 CACHE_SIZE = 32
-LARGE_FEED = 1 << 18
+LARGE_FEED = 1 << 17
 _NEVER_PLANNED = frozenset({paddle.as_strided, paddle.Tensor.as_strided})
 _ALSO_PLANNED: set[Callable[..., Any]] = set()
 _SEEN, _UNPLANNABLE = ("seen", "unplannable")

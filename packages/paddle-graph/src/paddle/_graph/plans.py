@@ -23,7 +23,7 @@ from paddle.framework.place import default
 CACHE_SIZE = 32
 """For how many signatures one stretch keeps a plan, or remembers having run."""
 
-LARGE_FEED = 1 << 18
+LARGE_FEED = 1 << 17
 """From how many elements a model's input is worth a plan even if its shape never comes again."""
 
 # It counts from the start of a storage, whereas a plan takes inputs wherever they lie.

@@ -147,6 +147,9 @@ class Engine:
         self.inputs = {str(value.name): value for value in self.graph.body.parameters}
         self.outputs: list[Value] = self.graph.body.results
         self.mutable = mutable_values(self.graph)
+        for value, x in self.graph.captures.items():
+            if value not in self.mutable:
+                _C.mark_lasting(x)
         self.body = self._planned() if config._makes_plans() else self.graph.body
         self.routine = Routine(self.body)
         if not config.glog_info_disabled():
