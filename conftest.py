@@ -1,7 +1,9 @@
 """Collects the docstring examples of every distribution, and isolates tests from each other."""
 
 import contextlib
+import ctypes
 import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -71,3 +73,13 @@ def _restore_global_state(pytestconfig):
         sys.modules["paddle"].disable_static()
         sys.modules["paddle.framework.mode"].set_dispatcher(None)
         sys.modules["paddle._C"].set_grad_enabled(True)
+
+
+@pytest.fixture
+def calls():
+    """How often the simulated GPU's function of that name has been called."""
+    folder = Path(os.environ.get("PADDLE_CUDA_LIBRARY_PATH", "").partition(os.pathsep)[0])
+    if folder.name != "gpu-simulator":
+        pytest.skip("only the simulator counts calls")
+    count = ctypes.CDLL(folder / "libcuda.so.1").gpu_simulator_count
+    return lambda name: count(name.encode())

@@ -91,9 +91,9 @@ inline Kernel<In /*grad*/, In /*logits*/, In /*labels*/, int64_t, In /*normalize
 inline Kernel<In, In /*key*/, double /*p*/, double /*scale*/, Out> dropout{"dropout"};
 
 // For each parameter in turn: it, its gradient and its state, all float32 or all float64.
-// Nothing changes if the optional veto, a 0-d bool, is true. If there are powers, they are Adam's
-// beta1^t and beta2^t for each parameter, in its dtype, and the factors have yet to allow for them.
-inline Kernel<UpdateRule, Outs, std::span<const UpdateFactors>, In /*veto*/, TensorSpan /*powers*/>
+// Nothing changes if the optional veto, a 0-d bool, is true. If there are scalars, they are two for
+// each parameter, in its dtype, and the factors have yet to allow for them.
+inline Kernel<UpdateRule, Outs, std::span<const UpdateFactors>, In /*veto*/, TensorSpan /*scalars*/>
     optimizer_step{"optimizer_step"};
 
 }  // namespace kernels

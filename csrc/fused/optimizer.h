@@ -9,8 +9,7 @@ namespace pd {
 struct StepInputs {
   Tensors params, grads;
   std::vector<double> rates, decays;
-  // A 0-d bool that cancels the step without the host having to read it. Adamax, NAdam, RAdam and
-  // Lamb take none, since they work their factors out on the host.
+  // A 0-d bool that cancels the step without the host having to read it.
   Tensor veto;
 };
 
@@ -53,7 +52,7 @@ void rmsprop_step(const StepInputs& step, RuleState state, double rho, double ep
 // last gradient, step sizes. These take the place of the rates.
 void rprop_step(const StepInputs& step, RuleState state, double shrink, double grow, double low,
                 double high);
-// sum of the kept gradients, the oldest of them
+// sum of the kept gradients, the oldest of them, how many they are with the new one
 void asgd_step(const StepInputs& step, RuleState state);
 
 }  // namespace pd

@@ -5,6 +5,7 @@ that on the CPU, and stands in for the driver and for NVIDIA's other libraries. 
 
     GPU_SIMULATOR_MEMORY   the bytes of memory of each of its two devices
     GPU_SIMULATOR_REFUSE   1 makes cuBLASLt, cuDNN and cuFFT offer no algorithm
+    GPU_SIMULATOR_GRAPHS   a file for the calls to cuDNN's graph API, which `gpu.replay` reads
     GPU_SIMULATOR_LAPACK   the OpenBLAS that does cuSOLVER's work; this module sets it
 """
 
@@ -53,7 +54,7 @@ FLAGS = (
     *("-ffp-contract=off", "-frounding-math", "-fno-math-errno"),
 )
 # These only check arguments or parse text; not optimising them shortens the build.
-UNOPTIMISED = {"api", "cudnn", "cusolver", "driver", "module", "nccl", "stream"}
+UNOPTIMISED = {"api", "cudnn", "cudnn_backend", "cusolver", "driver", "module", "nccl", "stream"}
 
 
 def unpack_wheels() -> None:

@@ -1,5 +1,6 @@
 """What NVIDIA's own compiler and headers say of the back end. No device is needed."""
 
+import os
 import re
 import subprocess
 import sys
@@ -55,7 +56,7 @@ INSTANCES = {
         *("fold<ChannelMoments<Float16,8>>", "fold<BatchNormSums<BFloat16,8>>"),
         *("fold<LayerNormSums<float,4>>", "layer_norm<float,32,4>", "layer_norm_grad<float,256,1>"),
     ],
-    "optimizer": ["update<float,UpdateRule::Adam>"],
+    "optimizer": [f"update<float,UpdateRule::{rule}>" for rule in ("Adam", "NAdam", "RAdam")],
     "order": ["sort_runs<float>", "merge_runs", "search<int32_t>"],
     "pool": [
         *("max_pool<BFloat16,8>", "max_pool_grad<Float16>", "avg_pool<float,4>"),
@@ -119,3 +120,21 @@ def test_the_real_libraries_export_what_we_look_up(path, prefix):
     look_up = "import ctypes, sys; [ctypes.CDLL(sys.argv[1])[name] for name in sys.argv[2:]]"
     assert len(names) > (6 if prefix == "cufft" else 10)
     subprocess.run([sys.executable, "-c", look_up, path, *names], check=True)
+
+
+def test_cudnn_compiles_our_attention_graphs(tmp_path, calls):
+    program = """
+import paddle
+from paddle.nn.functional import scaled_dot_product_attention as attend
+
+paddle.set_flags({"FLAGS_cudnn_exhaustive_search": True})
+for dtype, heads, is_causal in [("float16", 2, False), ("bfloat16", 1, True)]:
+    x, y = (paddle.ones([1, 600, n, 32], dtype, device="gpu") for n in (2, heads))
+    attend(x.requires_grad_(), y, y, is_causal=is_causal).sum().backward()
+"""
+    noted = tmp_path / "graphs"
+    variables = os.environ | {"GPU_SIMULATOR_GRAPHS": str(noted)}
+    subprocess.run([sys.executable, "-c", program], env=variables, check=True)
+    replay = [sys.executable, "-m", "gpu.replay", noted]
+    result = subprocess.run(replay, cwd=CSRC.parent / "tools", capture_output=True, text=True)
+    assert result.stdout.splitlines() == ["A100: 4 plans", "H100: 4 plans"], result.stderr

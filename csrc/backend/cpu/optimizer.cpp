@@ -3,13 +3,14 @@
 #include "backend/cpu/thread_pool.h"
 #include "core/dispatch.h"
 #include "fused/kernels.h"
+#include "fused/update_math.h"
 
 namespace pd::cpu {
 namespace {
 
 // Deals the elements of all the parameters out to the threads, as if they were one tensor.
 void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateFactors> factors,
-                    const Tensor& veto, TensorSpan powers) {
+                    const Tensor& veto, TensorSpan scalars) {
   const size_t count = factors.size();
   if (count == 0 || (veto && *veto.data<bool>())) return;
   const size_t arity = tensors.size() / count;
@@ -25,10 +26,11 @@ void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateF
           arrays[j] = tensors[i * arity + j].data<T>() + (first - starts[i]);
         }
         UpdateFactors own = factors[i];
-        if (!powers.empty()) {
-          own.correct_bias(*powers[2 * i].data<T>(), std::sqrt(1.0 - *powers[2 * i + 1].data<T>()));
+        if (!scalars.empty()) {
+          PD_ISA::math::allow_for(rule, *scalars[2 * i].data<T>(), *scalars[2 * i + 1].data<T>(),
+                                  own);
         }
-        PD_SIMD(update, T)(rule, own, arrays, last - first);
+        if (first < last) PD_SIMD(update, T)(rule, own, arrays, last - first);
       });
     }
   });

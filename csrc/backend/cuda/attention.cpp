@@ -1,8 +1,8 @@
 #include "backend/cuda/device/attention.h"
 
 #include "backend/cuda/device/dropout.h"
+#include "backend/cuda/dnn_attention.h"
 #include "backend/cuda/launch.h"
-#include "fused/attention.h"
 
 namespace pd::cuda {
 namespace {
@@ -39,11 +39,13 @@ void launch_over(const Tensor& x, const char* function, const AttentionArguments
 
 void attention(TensorSpan operands, const AttentionOptions& options, const Tensor& result,
                const Tensor& normalizers) {
+  if (attend_by_cudnn(operands, options, result, normalizers)) return;
   launch_over(result, "attention", describe_attention(operands, options, result, normalizers));
 }
 
 void attention_grad(TensorSpan operands, const AttentionOptions& options, const Tensor& result,
                     const Tensor& normalizers, const Tensor& grad, TensorSpan grads) {
+  if (attention_grad_by_cudnn(operands, options, result, normalizers, grad, grads)) return;
   const Tensor means = Tensor::empty(result.shape().first(3), DType::Float32, result.device());
   AttentionArguments arguments = describe_attention(operands, options, result, normalizers);
   arguments.of_result = heads_of(grad);

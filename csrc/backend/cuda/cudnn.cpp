@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "backend/cuda/dnn_graph.h"
 #include "backend/cuda/map.h"
 #include "backend/cuda/plan_cache.h"
 #include "ops/view.h"
@@ -33,11 +34,6 @@ struct ConvPlan {
   int algorithm;
   size_t workspace;
 };
-
-int dnn_type(DType dtype) {
-  if (size_of(dtype) == 2) return dtype == DType::Float16 ? CUDNN_DATA_HALF : CUDNN_DATA_BFLOAT16;
-  return dtype == DType::Float32 ? CUDNN_DATA_FLOAT : CUDNN_DATA_DOUBLE;
-}
 
 // cuDNN wants at least two spatial axes.
 std::vector<int> planar(Dims values, int first_spatial, int64_t absent) {
@@ -139,7 +135,7 @@ bool run_pass(const Pass& pass, const Corners& corners, const ConvGeometry& geom
                                  address(corners[pass.second]), plan->convolution.get(),
                                  plan->algorithm, address(workspace), plan->workspace, blend.beta(),
                                  plan->corners[pass.result].get(), address(corners[pass.result]));
-  if (status / 1000 == CUDNN_STATUS_NOT_SUPPORTED / 1000) plan.reset();
+  if (is_declined(status)) plan.reset();
   if (status != 0 && plan) run.refuse(status);
   return status == 0;
 }

@@ -8,7 +8,7 @@ namespace pd::cuda {
 namespace {
 
 void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateFactors> factors,
-                    const Tensor& veto, TensorSpan powers) {
+                    const Tensor& veto, TensorSpan scalars) {
   if (factors.empty()) return;
   const Device device = tensors[0].device();
   const size_t arity = tensors.size() / factors.size();
@@ -20,8 +20,8 @@ void optimizer_step(UpdateRule rule, TensorSpan tensors, std::span<const UpdateF
       if (own[0].dtype() != dtype || own[0].numel() == 0) continue;
       Update& update = updates.emplace_back(Update{blocks, own[0].numel(), {}, factors[i]});
       std::ranges::transform(own, update.arrays, address<void>);
-      if (!powers.empty())
-        std::ranges::transform(powers.subspan(2 * i, 2), update.powers, address<void>);
+      if (!scalars.empty())
+        std::ranges::transform(scalars.subspan(2 * i, 2), update.scalars, address<void>);
       blocks += ceil_div(update.count, kUpdatesPerBlock);
     }
     if (updates.empty()) continue;

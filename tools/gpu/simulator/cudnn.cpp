@@ -1,23 +1,15 @@
 // cuDNN's legacy convolution API. Each pass has two algorithms: number 0 needs no workspace, and
 // number 1 does. In the backward passes, only number 1 claims to be deterministic.
-#include <cudnn.h>
-
 #include <algorithm>
 
 #include "convolution.h"
+#include "dnn.h"
 
-namespace sim {
+namespace sim::dnn {
 namespace {
 
-constexpr auto kBad = CUDNN_STATUS_BAD_PARAM;
-constexpr auto kUnsupported = CUDNN_STATUS_NOT_SUPPORTED;
 constexpr int kAlgorithms = 2;
 constexpr size_t kWorkspaceBytes = 4096, kWorkspaceAlignment = 16;
-
-struct Handle {
-  Context* context;
-  CUstream stream;
-};
 
 struct Filter {
   Array array;
@@ -30,30 +22,9 @@ struct Settings {
   cudnnMathType_t math = CUDNN_DEFAULT_MATH;
 };
 
-using Handles = Registry<Handle, kBad>;
 using Tensors = Registry<Array, kBad>;
 using Filters = Registry<Filter, kBad>;
 using Convolutions = Registry<Settings, kBad>;
-
-template <class Body>
-cudnnStatus_t call(const char* function, Body body) {
-  return api(function, CUDNN_STATUS_EXECUTION_FAILED, body);
-}
-
-Element element_of(cudnnDataType_t type) {
-  switch (type) {
-    case CUDNN_DATA_HALF:
-      return Element::kHalf;
-    case CUDNN_DATA_BFLOAT16:
-      return Element::kBFloat;
-    case CUDNN_DATA_FLOAT:
-      return Element::kFloat;
-    case CUDNN_DATA_DOUBLE:
-      return Element::kDouble;
-    default:
-      throw Error<cudnnStatus_t>{kUnsupported, "this data type is not simulated"};
-  }
-}
 
 std::vector<int64_t> at_least(int least, const int* values, int count, const char* problem) {
   require(values && std::all_of(values, values + count, [&](int v) { return v >= least; }), kBad,
@@ -225,9 +196,10 @@ cudnnStatus_t convolve(const char* function, const Problem& problem, int algorit
 }
 
 }  // namespace
-}  // namespace sim
+}  // namespace sim::dnn
 
 using namespace sim;
+using namespace sim::dnn;
 using enum Pass;
 
 size_t cudnnGetVersion() {

@@ -12,7 +12,7 @@ struct Update {
   int64_t first_block, count;
   void* arrays[kMaxUpdateArity];
   UpdateFactors factors;
-  const void* powers[2];
+  const void* scalars[2];
 };
 
 struct UpdateArguments {
@@ -38,16 +38,18 @@ void update(const UpdateArguments& a) {
     (a.updates[middle].first_block <= blockIdx.x ? low : high) = middle;
   }
   Update own = a.updates[low];
-  if (own.powers[0]) {
-    own.factors.correct_bias(read<T>(own.powers[0], 0), sqrt(1.0 - read<T>(own.powers[1], 0)));
+  if (own.scalars[0]) {
+    math::allow_for(kRule, read<T>(own.scalars[0], 0), read<T>(own.scalars[1], 0), own.factors);
   }
   const int64_t begin = (blockIdx.x - own.first_block) * kUpdatesPerBlock;
-  const int64_t end = min(begin + kUpdatesPerBlock, own.count);
+  const int64_t first = begin + threadIdx.x,
+                left = min(begin + kUpdatesPerBlock, own.count) - first;
+  if (left <= 0) return;
   T* arrays[kMaxUpdateArity];
-  unrolled<kMaxUpdateArity>([&](int i) { arrays[i] = static_cast<T*>(own.arrays[i]); });
+  unrolled<kMaxUpdateArity>([&](int i) { arrays[i] = static_cast<T*>(own.arrays[i]) + first; });
   math::update(kRule, own.factors, arrays, [&](auto step) {
 #pragma unroll 4
-    for (int64_t i = begin + threadIdx.x; i < end; i += kBlock) step(i);
+    for (int64_t i = 0; i < left; i += kBlock) step(i);
   });
 }
 

@@ -291,6 +291,69 @@ class TestAttentionInTiles:
         assert paddle.device.cuda.max_memory_allocated() - before < 256 * 256
 
 
+class TestAttentionByCudnn:
+    @pytest.fixture(autouse=True)
+    def at_once(self):
+        self.choose(cudnn=True)
+        yield
+        self.choose(cudnn=False)
+        paddle.set_flags({"FLAGS_cudnn_deterministic": False})
+
+    def choose(self, cudnn):
+        paddle.set_flags({"FLAGS_cudnn_exhaustive_search": cudnn})
+
+    def check(self, function, shared=1, dtype="float16", width=8):
+        shapes = [(2, 2, 140, width), (2, 2 // shared, 150, width), (2, 2 // shared, 150, 16)]
+        operands = (normal(*shape, dtype=dtype, seed=seed) for seed, shape in enumerate(shapes))
+        assert_agree(function, *operands, differentiate=True)
+
+    @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+    @pytest.mark.parametrize(("diagonal", "shared"), [(None, 1), (0, 1), (0, 2), (149, 2)])
+    def test_both_passes(self, diagonal, shared, dtype):
+        self.check(lambda *x: _C.attention(*x, None, 0.3, diagonal, 0), shared, dtype)
+
+    @pytest.mark.parametrize("first", [False, True])
+    def test_one_pass_follows_the_other_of_ours(self, first, calls):
+        def attend(*operands):
+            self.choose(cudnn=first)
+            result = _C.attention(*operands, None, 0.3, 0, 0)
+            self.choose(cudnn=not first)
+            return result
+
+        before = calls("cudnnBackendExecute")
+        self.check(attend)
+        assert calls("cudnnBackendExecute") == before + 1
+
+    def test_a_shape_is_compiled_once(self, calls):
+        x = normal(1, 1, 136, 8, dtype="float16").cuda()
+        _C.attention(x, x, x, None, 1.0, None, 0)
+        before = calls("cudnnBackendFinalize")
+        _C.attention(x, x, x, None, 0.5, None, 0)
+        assert calls("cudnnBackendFinalize") == before + 1  # The addresses.
+
+    @pytest.mark.parametrize(
+        "case", ["float32", "narrow", "shifted", "dropout", "deterministic", "rare"]
+    )
+    def test_what_stays_with_our_kernels(self, case, calls):
+        paddle.set_flags({"FLAGS_cudnn_deterministic": case == "deterministic"})
+        self.choose(cudnn=case != "rare")
+        options = 10 if case == "shifted" else None, 0.25 if case == "dropout" else 0
+        before = calls("cudnnBackendExecute")
+        self.check(
+            lambda *x: _C.attention(*x, None, 0.3, *options),
+            dtype="float32" if case == "float32" else "float16",
+            width=4 if case == "narrow" else 8,
+        )
+        assert calls("cudnnBackendExecute") == before
+
+    def test_our_kernels_take_over_if_it_declines(self, calls, monkeypatch):
+        monkeypatch.setenv("GPU_SIMULATOR_REFUSE", "1")
+        before = calls("cudnnBackendExecute"), calls("cudnnBackendGetAttribute")
+        self.check(lambda *x: _C.attention(*(y[:1] for y in x), None, 0.3, None, 0))
+        assert calls("cudnnBackendExecute") == before[0]
+        assert calls("cudnnBackendGetAttribute") == before[1] + 2
+
+
 @pytest.mark.parametrize(("mode", "gates"), [("RNN_TANH", 1), ("GRU", 3), ("LSTM", 4)])
 @pytest.mark.parametrize("reverse", [False, True])
 def test_recurrences(mode, gates, reverse):

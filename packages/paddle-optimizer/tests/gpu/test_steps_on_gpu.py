@@ -1,8 +1,6 @@
 """Optimizer steps and loss scaling on a GPU, against the CPU."""
 
-import ctypes
-import os
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,11 +10,11 @@ from paddle import optimizer
 
 pytestmark = pytest.mark.gpu
 
-UNWAITING = [
-    *(optimizer.SGD, optimizer.Momentum, optimizer.Adam, optimizer.AdamW),
-    *(optimizer.Adadelta, optimizer.Adagrad, optimizer.RMSProp, optimizer.Rprop),
+KINDS = [
+    *(optimizer.SGD, optimizer.Momentum, optimizer.Adam, optimizer.AdamW, optimizer.Adamax),
+    *(optimizer.Adadelta, optimizer.Adagrad, optimizer.RMSProp, optimizer.Rprop, optimizer.Lamb),
+    *(optimizer.NAdam, optimizer.RAdam, optimizer.ASGD, partial(optimizer.ASGD, batch_num=3)),
 ]
-OTHERS = [optimizer.Adamax, optimizer.ASGD, optimizer.Lamb, optimizer.NAdam, optimizer.RAdam]
 
 
 def make(kind, device):
@@ -36,7 +34,7 @@ def step(params, stepper, scaler, factor=1.0):
     stepper.clear_grad()
 
 
-@pytest.mark.parametrize("kind", UNWAITING + OTHERS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_an_overflow_skips_the_step_as_on_the_cpu(kind):
     runs = [make(kind, device) for device in ("gpu", "cpu")]
     for run in runs:
@@ -49,15 +47,21 @@ def test_an_overflow_skips_the_step_as_on_the_cpu(kind):
     assert (state["scale"].item(), state["incr_count"], state["decr_count"]) == (8.0, 1, 0)
 
 
-@pytest.mark.parametrize("kind", UNWAITING)
-def test_a_scaled_step_never_waits(kind):
-    folder = os.environ.get("PADDLE_CUDA_LIBRARY_PATH", "").partition(os.pathsep)[0]
-    if Path(folder).name != "gpu-simulator":
-        pytest.skip("only the simulator counts the driver's calls")
-    count = ctypes.CDLL(Path(folder, "libcuda.so.1")).gpu_simulator_count
+@pytest.mark.parametrize("kind", [optimizer.NAdam, optimizer.RAdam])
+def test_the_state_after_warming_up_is_the_cpus(kind):
+    runs = [make(kind, device) for device in ("gpu", "cpu")]
+    for _ in range(8):
+        for run in runs:
+            step(*run)
+    found, expected = ([*params, *stepper.state_dict().values()] for params, stepper, _ in runs)
+    for x, y in zip(found, expected, strict=True):
+        np.testing.assert_allclose(x.numpy(), y.numpy(), rtol=1e-4, atol=1e-5)
 
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_scaled_step_never_waits(kind, calls):
     def waits():
-        return sum(count(b"cu%sSynchronize" % name) for name in (b"Ctx", b"Stream", b"Event"))
+        return sum(calls(f"cu{name}Synchronize") for name in ("Ctx", "Stream", "Event"))
 
     run, before = make(kind, "gpu"), waits()
     for factor in (1.0, float("nan"), 1.0):

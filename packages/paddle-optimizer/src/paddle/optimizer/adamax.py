@@ -55,6 +55,9 @@ class Adamax(Optimizer):
     def _slots(self) -> list[Slot]:
         return [Slot("moment"), Slot("inf_norm"), Slot("beta1_pow_acc", self._option("beta1"), [1])]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Adamax
+
     def _update(self, batch: Batch) -> None:
         beta1, beta2, epsilon = self._options("beta1", "beta2", "epsilon")
-        _C.adamax_step(batch.columns, batch.rates, batch.decays, beta1, beta2, epsilon)
+        _C.adamax_step(batch.columns, batch.rates, batch.decays, beta1, beta2, epsilon, self._veto)

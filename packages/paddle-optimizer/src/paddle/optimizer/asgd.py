@@ -53,13 +53,17 @@ class ASGD(Optimizer):
         # The sum of the kept gradients, the gradients themselves, and the count of steps.
         return [Slot("d"), Slot("y", leading=[self._n]), Slot("m", shape=[1], dtype=dtype.INT64)]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is ASGD
+
     def _update(self, batch: Batch) -> None:
         stepped, grads, sums, histories, counters = batch.columns
-        counts = [int(counter) for counter in counters]
-        oldest = [
-            _C.select(kept, 0, n % self._n) for kept, n in zip(histories, counts, strict=True)
-        ]
-        rates = [rate / min(n + 1, self._n) for rate, n in zip(batch.rates, counts, strict=True)]
-        _C.asgd_step([stepped, grads, sums, oldest], rates, batch.decays)
-        for counter, count in zip(counters, counts, strict=True):
-            _C.set_value(counter, count + 1)
+        # The counts are used as tensors, so that the host need not wait for a GPU.
+        places = [counter % self._n for counter in counters]
+        oldest = [_C.select(kept[at], 0, 0) for kept, at in zip(histories, places, strict=True)]
+        sizes = [_C.minimum(counter + 1, self._n) for counter in counters]
+        _C.asgd_step([stepped, grads, sums, oldest, sizes], batch.rates, batch.decays, self._veto)
+        taken = 1 if self._veto is None else _C.cast(_C.logical_not(self._veto), dtype.INT64)
+        for kept, at, newest, counter in zip(histories, places, oldest, counters, strict=True):
+            kept[at] = newest
+            _C.set_value(counter, counter + taken)

@@ -68,8 +68,13 @@ class Lamb(Optimizer):
         powers = [Slot(f"{beta}_pow_acc", self._option(beta), [1]) for beta in ("beta1", "beta2")]
         return [Slot("moment1"), Slot("moment2"), *powers]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is Lamb
+
     def _update(self, batch: Batch) -> None:
         decay, exempt = self._option("lamb_weight_decay"), self._exclude_from_weight_decay_fn
         decays = [0.0 if exempt is not None and exempt(p) else decay for p in batch.params]
         beta1, beta2, epsilon = self._options("beta1", "beta2", "epsilon")
-        _C.lamb_step(batch.columns, batch.rates, decays, beta1, beta2, epsilon, self.always_adapt)
+        _C.lamb_step(
+            batch.columns, batch.rates, decays, beta1, beta2, epsilon, self.always_adapt, self._veto
+        )

@@ -62,10 +62,20 @@ class NAdam(Optimizer):
         scalars = [Slot(name, 1.0) for name in ("momentum_decay_pow", "beta2_pow", "mu_product")]
         return [*scalars, Slot("moment1"), Slot("moment2")]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is NAdam
+
     def _update(self, batch: Batch) -> None:
         beta1, beta2, epsilon, momentum_decay = self._options(
             "beta1", "beta2", "epsilon", "momentum_decay"
         )
         _C.nadam_step(
-            batch.columns, batch.rates, batch.decays, beta1, beta2, epsilon, momentum_decay
+            batch.columns,
+            batch.rates,
+            batch.decays,
+            beta1,
+            beta2,
+            epsilon,
+            momentum_decay,
+            self._veto,
         )

@@ -59,6 +59,9 @@ class RAdam(Optimizer):
         scalars = [Slot(name, 1.0) for name in ("beta1_pow", "beta2_pow", "rho")]
         return [*scalars, Slot("moment1"), Slot("moment2")]
 
+    def _heeds_veto(self) -> bool:
+        return type(self) is RAdam
+
     def _update(self, batch: Batch) -> None:
         beta1, beta2, epsilon = self._options("beta1", "beta2", "epsilon")
-        _C.radam_step(batch.columns, batch.rates, batch.decays, beta1, beta2, epsilon)
+        _C.radam_step(batch.columns, batch.rates, batch.decays, beta1, beta2, epsilon, self._veto)
