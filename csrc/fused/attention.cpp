@@ -142,11 +142,11 @@ Tensor fused_attention(const Tensors& given, const AttentionOptions& options) {
   return transpose(result, 1, 2);
 }
 
-bool fuses(const Tensors& operands) {
+bool fuses(const Tensors& operands, const AttentionOptions& options) {
   const Tensor &query = operands[0], &value = operands[2], &bias = operands[3];
   if (query.dtype() == DType::Float64 || query.numel() == 0 || value.numel() == 0) return false;
   if (bias && needs_grad(bias)) return false;
-  if (!common_device(operands).is_gpu()) return true;
+  if (!common_device(operands).is_gpu() || gpu::has_flash_attention(operands, options)) return true;
   // cuBLASLt has tensor cores and our tiles do not, so they serve only where the scores would
   // outgrow the operands. A thread keeps its part of whole rows in registers.
   const int64_t queries = query.size(2), keys = value.size(2);
@@ -160,7 +160,7 @@ Tensor attention(const Tensor& query, const Tensor& key, const Tensor& value, co
                  AttentionOptions options) {
   const Tensors operands = checked_operands(query, key, value, bias);
   complete(options, query, key);
-  const auto method = fuses(operands) ? fused_attention : decomposed_attention;
+  const auto method = fuses(operands, options) ? fused_attention : decomposed_attention;
   return cast(method(operands, options), query.dtype());
 }
 

@@ -30,6 +30,13 @@ Tensors attention_with_weights(const Tensor& query, const Tensor& key, const Ten
 // this, so that a kernel can regenerate any block of the mask.
 inline constexpr int64_t kAttentionDropoutAlignment = 64;
 
+namespace gpu {
+
+// Whether the kernels below would run on tensor cores for these operands. backend/cuda defines it.
+bool has_flash_attention(TensorSpan operands, const AttentionOptions& options);
+
+}  // namespace gpu
+
 namespace kernels {
 
 // Not float64, not empty, and strided except along the last axis. The operands are query, key,

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from gpu.simulate import CUDA, CUDNN
+from gpu.simulate import CUDNN
 
 # Of cuDNN's enumerations: kinds of descriptor, attributes, and the types of their values.
 PLAN, HEURISTICS, DEVICE = 5, 4, 38
@@ -97,19 +97,17 @@ def replay(lines: list[str], library: Library) -> int:
     return plans
 
 
-def load_prerequisites() -> None:
-    """cuDNN compiles with NVRTC, and then hands the kernel to the driver."""
+def load_driver() -> None:
+    """cuDNN hands each kernel that it has compiled to the driver."""
     with tempfile.TemporaryDirectory() as folder:
         driver, source = Path(folder, "libcuda.so.1"), Path(__file__).with_name("idle_driver.c")
         flags = ["-shared", "-fPIC", f"-Wl,-soname,{driver.name}"]
         subprocess.run(["gcc", *flags, source, "-o", driver], check=True)
         ctypes.CDLL(str(driver))
-    for name in ("libnvrtc-builtins.so.13.0", "libnvrtc.so.13", "libcublasLt.so.13"):
-        ctypes.CDLL(str(CUDA / "lib" / name))
 
 
 if __name__ == "__main__":
-    load_prerequisites()
+    load_driver()
     calls = Path(sys.argv[1]).read_text().splitlines()
     for gpu in GPUS:
         print(f"{gpu}: {replay(calls, Library(gpu))} plans")

@@ -128,9 +128,9 @@ import paddle
 from paddle.nn.functional import scaled_dot_product_attention as attend
 
 paddle.set_flags({"FLAGS_cudnn_exhaustive_search": True})
-for dtype, heads, is_causal in [("float16", 2, False), ("bfloat16", 1, True)]:
-    x, y = (paddle.ones([1, 600, n, 32], dtype, device="gpu") for n in (2, heads))
-    attend(x.requires_grad_(), y, y, is_causal=is_causal).sum().backward()
+for dtype, heads, dropout, is_causal in [("float16", 2, 0, False), ("bfloat16", 1, 0.1, True)]:
+    x, y = (paddle.ones([1, 200, n, 32], dtype, device="gpu") for n in (2, heads))
+    attend(x.requires_grad_(), y, y, None, dropout, is_causal).sum().backward()
 """
     noted = tmp_path / "graphs"
     variables = os.environ | {"GPU_SIMULATOR_GRAPHS": str(noted)}

@@ -1,7 +1,5 @@
 #include "backend/cuda/dnn_graph.h"
 
-#include <numeric>
-
 #include "backend/cuda/memory.h"
 
 namespace pd::cuda {
@@ -21,17 +19,16 @@ Dims last_two_swapped(const Dims& values) { return {values[0], values[1], values
 }  // namespace
 
 int dnn_type(DType dtype) {
-  if (dtype == DType::Bool) return CUDNN_DATA_BOOLEAN;
-  if (dtype == DType::Int32) return CUDNN_DATA_INT32;
   if (size_of(dtype) == 2) return dtype == DType::Float16 ? CUDNN_DATA_HALF : CUDNN_DATA_BFLOAT16;
   return dtype == DType::Float32 ? CUDNN_DATA_FLOAT : CUDNN_DATA_DOUBLE;
 }
 
 bool DnnPlan::run(Handle handle, TensorSpan operands) const {
-  std::vector<int64_t> ids(operands.size());
-  std::iota(ids.begin(), ids.end(), 1);
+  std::vector<int64_t> ids;
   std::vector<void*> addresses;
-  for (const Tensor& x : operands) addresses.push_back(x.bytes());
+  for (const Tensor& x : operands) {
+    if (x) addresses.push_back(x.bytes()), ids.push_back(std::ssize(addresses));
+  }
   const Tensor space = scratch(std::max<int64_t>(workspace, 1), operands[0].device());
   void* const spare = space.bytes();
 
@@ -89,7 +86,7 @@ DnnGraph::Value DnnGraph::value(const Dims& shape, const Dims& strides, DType dt
 }
 
 DnnGraph::Value DnnGraph::operand(const Tensor& x) {
-  return value(x.shape(), x.strides(), x.dtype(), ++operands_, x.device().is_cpu());
+  return x ? value(x.shape(), x.strides(), x.dtype(), ++operands_, x.device().is_cpu()) : Value{};
 }
 
 DnnGraph::Value DnnGraph::passing(const Dims& shape, DType dtype) {
@@ -109,31 +106,21 @@ DnnGraph::Value DnnGraph::matmul(const Value& a, const Value& b, std::optional<V
   return *to;
 }
 
-Handle DnnGraph::function(int mode, DType dtype, std::optional<int64_t> axis) {
-  const int type = dnn_type(dtype);
-  std::vector<Attribute> attributes{{CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, mode},
-                                    {CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, type}};
-  if (axis) attributes.emplace_back(CUDNN_ATTR_POINTWISE_AXIS, *axis);
-  return describe(CUDNN_BACKEND_POINTWISE_DESCRIPTOR, attributes);
-}
-
-DnnGraph::Value DnnGraph::pointwise(Handle function, std::initializer_list<Value> inputs,
-                                    const Value& to) {
+DnnGraph::Value DnnGraph::map(int mode, std::initializer_list<Value> inputs,
+                              std::optional<Value> to) {
+  if (!to) to = passing(inputs.begin()->shape);
+  const Handle function =
+      describe(CUDNN_BACKEND_POINTWISE_DESCRIPTOR,
+               {{CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, mode},
+                {CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, CUDNN_DATA_FLOAT}});
   constexpr int kInputs[] = {CUDNN_ATTR_OPERATION_POINTWISE_XDESC,
-                             CUDNN_ATTR_OPERATION_POINTWISE_BDESC,
-                             CUDNN_ATTR_OPERATION_POINTWISE_TDESC};
+                             CUDNN_ATTR_OPERATION_POINTWISE_BDESC};
   std::vector<Attribute> attributes{{CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, function},
-                                    {CUDNN_ATTR_OPERATION_POINTWISE_YDESC, to.descriptor}};
+                                    {CUDNN_ATTR_OPERATION_POINTWISE_YDESC, to->descriptor}};
   for (const int* name = kInputs; const Value& x : inputs)
     attributes.emplace_back(*name++, x.descriptor);
   steps_.push_back(describe(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR, attributes));
-  return to;
-}
-
-DnnGraph::Value DnnGraph::map(int mode, std::initializer_list<Value> inputs,
-                              std::optional<Value> to) {
-  return pointwise(function(mode, DType::Float32), inputs,
-                   to ? *to : passing(inputs.begin()->shape));
+  return *to;
 }
 
 DnnGraph::Value DnnGraph::reduce(int mode, const Value& x, std::optional<Value> to) {
@@ -159,13 +146,14 @@ DnnGraph::Value DnnGraph::transposed(const Value& x, DType dtype) {
 }
 
 DnnGraph::Value DnnGraph::lower_triangle(const Value& x, const Value& other) {
-  const auto index = [&](int64_t axis) {
-    return pointwise(function(CUDNN_POINTWISE_GEN_INDEX, DType::Int32, axis), {x},
-                     passing(x.shape, DType::Int32));
-  };
-  const Value is_kept = pointwise(function(CUDNN_POINTWISE_CMP_GE, DType::Bool),
-                                  {index(2), index(3)}, passing(x.shape, DType::Bool));
-  return map(CUDNN_POINTWISE_BINARY_SELECT, {x, other, is_kept});
+  const Value to = passing(x.shape);
+  steps_.push_back(describe(CUDNN_BACKEND_OPERATION_DIAGONAL_BAND_MASK_DESCRIPTOR,
+                            {{CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_COMPARISON_MODE,
+                              CUDNN_TYPE_POINTWISE_MODE, CUDNN_POINTWISE_CMP_GE},
+                             {CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_XDESC, x.descriptor},
+                             {CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_BDESC, other.descriptor},
+                             {CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_YDESC, to.descriptor}}));
+  return to;
 }
 
 std::optional<DnnPlan> DnnGraph::compile(Handle handle) && {

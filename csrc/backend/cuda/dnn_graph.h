@@ -27,9 +27,12 @@ class DnnGraph {
   struct Value {
     Handle descriptor = nullptr;
     Dims shape, strides;
+
+    explicit operator bool() const { return descriptor; }
   };
 
-  // The next of the operands, read or written. One on the host is a number.
+  // The next of the operands, read or written. One on the host is a number, and an
+  // absent one gives an absent value.
   Value operand(const Tensor& x);
   // A value that never reaches memory.
   Value passing(const Dims& shape, DType dtype = DType::Float32);
@@ -50,8 +53,6 @@ class DnnGraph {
 
   Handle describe(int kind, const std::vector<Attribute>& attributes);
   Value value(const Dims& shape, const Dims& strides, DType dtype, int64_t id, bool is_number);
-  Value pointwise(Handle function, std::initializer_list<Value> inputs, const Value& to);
-  Handle function(int mode, DType dtype, std::optional<int64_t> axis = {});
 
   std::vector<Descriptor> parts_;
   std::vector<Handle> steps_;

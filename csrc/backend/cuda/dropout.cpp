@@ -1,18 +1,22 @@
-#include "backend/cuda/device/dropout.h"
+#include "backend/cuda/dropout.h"
 
+#include "backend/cuda/device/dropout.h"
 #include "backend/cuda/launch.h"
 #include "fused/kernels.h"
 
 namespace pd::cuda {
+
+void drop(const Tensor& x, const Tensor& key, double p, double scale, const Tensor& result) {
+  const int width = pack_width(result.numel(), {result, x});
+  const int64_t tasks = ceil_div(result.numel(), kDropoutBlock) * kDropoutCounters / width;
+  launch(result.device(), {"dropout", instance("dropout", result.dtype(), width)}, grid_for(tasks),
+         DropoutArguments{address(x), address(result), address<uint64_t>(key), result.numel(),
+                          tasks, dropout_threshold(p), static_cast<float>(p < 1 ? scale : 0)});
+}
+
 namespace {
 
-void dropout(const Tensor& x, const Tensor& key, double p, double scale, const Tensor& result) {
-  const int width = pack_width(x.numel(), {x, result});
-  const int64_t tasks = ceil_div(x.numel(), kDropoutBlock) * kDropoutCounters / width;
-  launch(x.device(), {"dropout", instance("dropout", x.dtype(), width)}, grid_for(tasks),
-         DropoutArguments{address(x), address(result), address<uint64_t>(key), x.numel(), tasks,
-                          dropout_threshold(p), static_cast<float>(p < 1 ? scale : 0)});
-}
+constexpr auto dropout = drop;
 
 PD_PROVIDE(CUDA, dropout);
 

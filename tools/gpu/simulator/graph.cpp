@@ -40,7 +40,7 @@ struct Values {
   }
 };
 
-double apply(int64_t mode, double x, double b, double t) {
+double apply(int64_t mode, double x, double b) {
   switch (mode) {
     case CUDNN_POINTWISE_IDENTITY:
       return x;
@@ -56,10 +56,6 @@ double apply(int64_t mode, double x, double b, double t) {
       return x * b;
     case CUDNN_POINTWISE_DIV:
       return x / b;
-    case CUDNN_POINTWISE_CMP_GE:
-      return x >= b;
-    case CUDNN_POINTWISE_BINARY_SELECT:
-      return t ? x : b;
     default:
       throw Error<cudnnStatus_t>{kUnsupported, "this pointwise mode is not simulated"};
   }
@@ -79,6 +75,8 @@ class Evaluation {
         return reduce(step);
       case CUDNN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR:
         return transpose(step);
+      case CUDNN_BACKEND_OPERATION_DIAGONAL_BAND_MASK_DESCRIPTOR:
+        return mask(step);
       default:
         throw Error<cudnnStatus_t>{kUnsupported, "this operation is not simulated"};
     }
@@ -139,12 +137,10 @@ class Evaluation {
       return step.parts.contains(name) ? &read(step.part(name)) : nullptr;
     };
     const Values *x = input(CUDNN_ATTR_OPERATION_POINTWISE_XDESC),
-                 *b = input(CUDNN_ATTR_OPERATION_POINTWISE_BDESC),
-                 *t = input(CUDNN_ATTR_OPERATION_POINTWISE_TDESC);
+                 *b = input(CUDNN_ATTR_OPERATION_POINTWISE_BDESC);
     make(step.part(CUDNN_ATTR_OPERATION_POINTWISE_YDESC), [&](const Index& i, const Index& shape) {
       const auto at = [&](const Values* v) { return v ? v->data[v->offset(i, shape)] : NAN; };
-      return mode == CUDNN_POINTWISE_GEN_INDEX ? i.at(function.number(CUDNN_ATTR_POINTWISE_AXIS))
-                                               : apply(mode, at(x), at(b), at(t));
+      return apply(mode, at(x), at(b));
     });
   }
 
@@ -162,6 +158,18 @@ class Evaluation {
       total = adds ? total + value : std::max(total, value);
     });
     write(result, std::move(y));
+  }
+
+  void mask(const Described& step) {
+    require(step.number(CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_COMPARISON_MODE) ==
+                CUDNN_POINTWISE_CMP_GE,
+            kUnsupported, "only the causal mask is simulated");
+    const Values &x = read(step.part(CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_XDESC)),
+                 &other = read(step.part(CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_BDESC));
+    make(step.part(CUDNN_ATTR_OPERATION_DIAGONAL_BAND_MASK_YDESC),
+         [&](const Index& i, const Index& shape) {
+           return i[2] >= i[3] ? x.data[x.offset(i, shape)] : other.data[0];
+         });
   }
 
   void transpose(const Described& step) {

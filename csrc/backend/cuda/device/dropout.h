@@ -12,7 +12,7 @@ inline constexpr int kDropoutCounters = 16, kDropoutBlock = 4 * kDropoutCounters
 inline uint32_t dropout_threshold(double p) { return p < 1 ? p * 0x1p32 : ~0u; }
 
 struct DropoutArguments {
-  const void* x;
+  const void* x;  // Null for all ones.
   void* result;
   const uint64_t* key;
   int64_t count, tasks;
@@ -38,9 +38,12 @@ void dropout(const DropoutArguments& a) {
     unrolled<4>([&](int word) {
       const int64_t at = first + word * kDropoutCounters;
       if (at >= a.count) return;
-      const auto x = load<T, kWidth>(a.x, at);
-      store<T, kWidth>(a.result, at,
-                       [&](int i) { return bits[i][word] >= a.threshold ? x[i] * a.scale : 0.f; });
+      const auto keep = [&](auto element) {
+        store<T, kWidth>(a.result, at,
+                         [&](int i) { return bits[i][word] >= a.threshold ? element(i) : 0.f; });
+      };
+      if (!a.x) return keep([&](int) { return a.scale; });
+      keep([&, x = load<T, kWidth>(a.x, at)](int i) { return x[i] * a.scale; });
     });
   });
 }

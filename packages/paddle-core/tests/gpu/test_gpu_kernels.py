@@ -312,17 +312,27 @@ class TestAttentionByCudnn:
     def test_both_passes(self, diagonal, shared, dtype):
         self.check(lambda *x: _C.attention(*x, None, 0.3, diagonal, 0), shared, dtype)
 
+    @pytest.mark.parametrize("dropout", [0.25, 1])
+    @pytest.mark.parametrize(("diagonal", "shared"), [(None, 1), (0, 2)])
+    def test_short_sequences_drop_what_the_cpu_drops(self, diagonal, shared, dropout):
+        self.check(lambda *x: _C.attention(*x, None, 0.3, diagonal, dropout), shared, width=16)
+
     @pytest.mark.parametrize("first", [False, True])
     def test_one_pass_follows_the_other_of_ours(self, first, calls):
         def attend(*operands):
             self.choose(cudnn=first)
-            result = _C.attention(*operands, None, 0.3, 0, 0)
+            result = _C.attention(*operands, None, 0.3, 0, 0.25)
             self.choose(cudnn=not first)
             return result
 
         before = calls("cudnnBackendExecute")
         self.check(attend)
         assert calls("cudnnBackendExecute") == before + 1
+
+    def test_it_takes_short_sequences_with_dropout(self, calls):
+        before = calls("cudnnBackendExecute")
+        self.check(lambda *x: _C.attention(*x, None, 0.3, None, 0.1), width=16)
+        assert calls("cudnnBackendExecute") == before + 2
 
     def test_a_shape_is_compiled_once(self, calls):
         x = normal(1, 1, 136, 8, dtype="float16").cuda()
@@ -331,16 +341,14 @@ class TestAttentionByCudnn:
         _C.attention(x, x, x, None, 0.5, None, 0)
         assert calls("cudnnBackendFinalize") == before + 1  # The addresses.
 
-    @pytest.mark.parametrize(
-        "case", ["float32", "narrow", "shifted", "dropout", "deterministic", "rare"]
-    )
+    @pytest.mark.parametrize("case", ["float32", "narrow", "shifted", "deterministic", "rare"])
     def test_what_stays_with_our_kernels(self, case, calls):
         paddle.set_flags({"FLAGS_cudnn_deterministic": case == "deterministic"})
         self.choose(cudnn=case != "rare")
-        options = 10 if case == "shifted" else None, 0.25 if case == "dropout" else 0
+        diagonal = 10 if case == "shifted" else None
         before = calls("cudnnBackendExecute")
         self.check(
-            lambda *x: _C.attention(*x, None, 0.3, *options),
+            lambda *x: _C.attention(*x, None, 0.3, diagonal, 0),
             dtype="float32" if case == "float32" else "float16",
             width=4 if case == "narrow" else 8,
         )
