@@ -60,8 +60,11 @@ void offer_pages(void* pages, size_t bytes) {
 void* CachingAllocator::allocate(size_t bytes) {
   const size_t size = round_up(bytes + kGuardBytes, kAlignment);
   const std::lock_guard lock(mutex_);
-  Block* block = take_best_fit(size);
+  Block* block = take_best_fit(size, is_small(size));
   if (!block) block = add_segment(size);
+  if (!block) block = take_best_fit(size, !is_small(size));
+  PD_CHECK_AS(ResourceExhausted, block, "out of memory: cannot allocate ", size, " bytes (",
+              size / 0x1p30, " GiB), with ", stats_.allocated / 0x1p30, " GiB in use.");
   if (block->size > size) {
     auto* rest =
         new Block{block->data + size, block->size - size, block->is_small, block, block->next};
@@ -115,10 +118,10 @@ MemoryStats CachingAllocator::stats() {
   return stats_;
 }
 
-CachingAllocator::Block* CachingAllocator::take_best_fit(size_t bytes) {
-  Block wanted{nullptr, bytes, is_small(bytes)};
+CachingAllocator::Block* CachingAllocator::take_best_fit(size_t bytes, bool among_small) {
+  Block wanted{nullptr, bytes, among_small};
   const auto found = free_.lower_bound(&wanted);
-  const bool fits = found != free_.end() && (*found)->is_small == wanted.is_small;
+  const bool fits = found != free_.end() && (*found)->is_small == among_small;
   return fits ? free_.extract(found).value() : nullptr;
 }
 
@@ -129,8 +132,7 @@ CachingAllocator::Block* CachingAllocator::add_segment(size_t bytes) {
   }
   const size_t size = std::max<size_t>(round_up(bytes, kHugePage), kSmallestSegment);
   void* data = source_.acquire(size);
-  PD_CHECK_AS(ResourceExhausted, data, "out of memory: cannot allocate ", bytes, " bytes (",
-              bytes / 0x1p30, " GiB), with ", stats_.allocated / 0x1p30, " GiB in use.");
+  if (!data) return nullptr;
   stats_.reserved += size;
   stats_.peak_reserved = std::max(stats_.peak_reserved, stats_.reserved);
   forbid(data, size);
@@ -149,6 +151,7 @@ std::vector<CachingAllocator::Block*> CachingAllocator::unused_segments() const 
   std::vector<Block*> segments;
   std::ranges::copy_if(free_, std::back_inserter(segments),
                        [](const Block* block) { return !block->previous && !block->next; });
+  std::ranges::sort(segments, {}, &Block::size);
   return segments;
 }
 

@@ -64,11 +64,11 @@ class CachingAllocator {
     }
   };
 
-  Block* take_best_fit(size_t bytes);
-  Block* add_segment(size_t bytes);
+  Block* take_best_fit(size_t bytes, bool among_small);
+  Block* add_segment(size_t bytes);  // Null if the device has no room.
   void absorb_next(Block* block);
   void release(Block* segment);
-  std::vector<Block*> unused_segments() const;
+  std::vector<Block*> unused_segments() const;  // The smallest first.
 
   Source source_;
   std::mutex mutex_;

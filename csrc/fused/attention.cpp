@@ -146,12 +146,13 @@ bool fuses(const Tensors& operands, const AttentionOptions& options) {
   const Tensor &query = operands[0], &value = operands[2], &bias = operands[3];
   if (query.dtype() == DType::Float64 || query.numel() == 0 || value.numel() == 0) return false;
   if (bias && needs_grad(bias)) return false;
-  if (!common_device(operands).is_gpu() || gpu::has_flash_attention(operands, options)) return true;
+  if (!common_device(operands).is_gpu()) return true;
   // cuBLASLt has tensor cores and our tiles do not, so they serve only where the scores would
   // outgrow the operands. A thread keeps its part of whole rows in registers.
   const int64_t queries = query.size(2), keys = value.size(2);
   const auto [narrow, wide] = std::minmax({query.size(3), value.size(3)});
-  return wide <= 256 && 1.0 * queries * keys > 8.0 * (queries + keys) * narrow;
+  return (wide <= 256 && 1.0 * queries * keys > 8.0 * (queries + keys) * narrow) ||
+         gpu::has_flash_attention(operands, options);
 }
 
 }  // namespace

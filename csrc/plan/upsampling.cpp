@@ -43,6 +43,7 @@ void skip_upsampling(std::vector<Step>& steps, Uses& uses, size_t step) {
     const int axis = std::ranges::mismatch(shape, small.shape()).in1 - shape.begin();
     const Dims split = with_two(shape, axis, taps.input_size, times);
     const auto by_repeat = [&](const Tensor& x) {
+      if (x.numel() == 1) return x.alias({{}, {}, x.offset()});  // A GPU takes a number as it is.
       const Dims strides = broadcast_strides(x, shape);
       return x.alias(
           {split, with_two(strides, axis, strides[axis] * times, strides[axis]), x.offset()});

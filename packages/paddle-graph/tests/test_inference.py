@@ -1,5 +1,7 @@
 import gc
 import logging
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -206,6 +208,17 @@ def test_shrinking_leaves_at_most_128_mb_mapped(config, case):
     assert predictor.try_shrink_memory() == 0
     np.testing.assert_allclose(predict(predictor, case[0]), case[1], atol=1e-5)
     assert kept.all() and paddle.ones_like(kept).all()
+
+
+def test_shrinking_keeps_the_smallest_segments():
+    program = """
+import paddle
+tensors = [paddle.empty([size], "uint8") for size in [200 << 20, *[500_000] * 100]]
+del tensors
+paddle._C.trim_host_cache(128 << 20)
+assert paddle._C.memory_stats()["reserved"] == 64 << 20
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_large_output_is_an_ordinary_array_of_its_own(tmp_path):

@@ -66,6 +66,10 @@ def test_a_global_pool_is_exact_without_its_pass(pool):
     assert_allclose(runs(pool, PAGE, "pool_rounding_pass"), 0.7, 1e-6)
 
 
+def test_a_sum_too_long_for_float32_is_exact(pool):
+    assert_allclose(runs(pool, np.full([1, 19, 513, 512], 0.7, "float32")), 0.7, 1e-6)
+
+
 def test_a_global_pool_takes_an_empty_batch(pool):
     assert runs(pool, PAGE[:0])[0].shape == (0, 19, 1, 1)
 

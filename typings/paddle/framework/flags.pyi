@@ -71,8 +71,8 @@ def set_flags(flags: Mapping[str, Value]) -> None:
     tensor checker of `amp.debugging`. On the GPU, `FLAGS_cublas_allow_tf32` and
     `FLAGS_cudnn_allow_tf32` let float32 products and convolutions round their operands to TF32,
     `FLAGS_cudnn_exhaustive_search` and `FLAGS_cudnn_deterministic` guide the choice of convolution
-    kernels, and `FLAGS_log_host_kernels` reports each kernel that has to run on the host. Most
-    others are hints that are only stored.
+    and attention kernels, and `FLAGS_log_host_kernels` reports each kernel that has to run on the
+    host. Most others are hints that are only stored.
 
     Args:
         flags: The new values, by name.

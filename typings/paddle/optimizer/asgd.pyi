@@ -6,6 +6,7 @@ from paddle import _C
 from paddle.framework.dtype import dtype
 from paddle.optimizer._state import Batch, Slot
 from paddle.optimizer.optimizer import Optimizer
+from paddle._tensor import Tensor
 from paddle.optimizer._checks import Clip, Decay, Parameters, Rate
 
 __all__ = ["ASGD"]
@@ -33,4 +34,7 @@ class ASGD(Optimizer):
         name: str | None = None,
     ) -> None: ...
     def _slots(self) -> list[Slot]: ...
+    def _heeds_veto(self) -> bool: ...
     def _update(self, batch: Batch) -> None: ...
+    def _oldest_place(self, counter: Tensor) -> int | Tensor:
+        """A number, which selects a view; or a tensor, if reading that would wait for a GPU."""

@@ -69,6 +69,16 @@ class TestMemory:
             )
         paddle.device.cuda.empty_cache()
 
+    def test_a_small_block_falls_back_on_the_gaps_between_large_ones(self, calls):
+        program = """
+import paddle
+paddle.set_device("gpu")
+paddle.empty([paddle.device.cuda.get_device_properties().total_memory - (16 << 20)], "uint8")
+large, small = paddle.empty([2 << 20], "uint8"), paddle.ones([4])
+assert small.sum().item() == 4
+"""
+        subprocess.run([sys.executable, "-c", program], check=True)
+
     def test_memory_that_another_stream_reads_is_not_reused_early(self):
         side, x = paddle.device.Stream("gpu"), paddle.full([1000], 1.0, device="gpu")
         side.wait_stream(paddle.device.current_stream("gpu"))

@@ -156,3 +156,16 @@ class TestPredictor:
         with pytest.raises(NotImplementedError, match="int8"):
             config.enable_tensorrt_engine(precision_mode=PrecisionType.Int8)
         assert not config.use_gpu()
+
+
+def test_numbers_stay_numbers_beside_upsampled_rows():
+    def enlarge(x):
+        return (nn.functional.interpolate(x, scale_factor=2) * 2.5 + 1) * 3.5
+
+    x, compiled = paddle.rand([1, 1, 8, 128], device="gpu"), paddle.jit.to_static(enlarge)
+    expected = enlarge(x.cpu()).numpy()
+    for _ in RUNS:
+        paddle.device.cuda.reset_max_memory_allocated()
+        before = paddle.device.cuda.memory_allocated()
+        np.testing.assert_allclose(compiled(x).numpy(), expected, rtol=1e-6)
+    assert paddle.device.cuda.max_memory_allocated() - before < 2 * expected.nbytes

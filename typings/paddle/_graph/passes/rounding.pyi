@@ -18,6 +18,8 @@ from paddle._graph.passes.affine import Arguments, fold_scalars, hold
 from paddle._graph.passes.analysis import all_blocks, all_calls, arguments
 from paddle._graph.plans import plannable
 
+_LONGEST_SUM = 512 * 512
+
 @plannable
 def scale(x: Tensor, gain: float, offset: float) -> Tensor:
     """With the product rounded before the sum, and neither moved into the weights before them."""

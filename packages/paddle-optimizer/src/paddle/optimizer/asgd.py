@@ -10,6 +10,7 @@ from paddle.optimizer._state import Batch, Slot
 from paddle.optimizer.optimizer import Optimizer
 
 if TYPE_CHECKING:
+    from paddle._tensor import Tensor
     from paddle.optimizer._checks import Clip, Decay, Parameters, Rate
 
 __all__ = ["ASGD"]
@@ -58,12 +59,21 @@ class ASGD(Optimizer):
 
     def _update(self, batch: Batch) -> None:
         stepped, grads, sums, histories, counters = batch.columns
-        # The counts are used as tensors, so that the host need not wait for a GPU.
-        places = [counter % self._n for counter in counters]
-        oldest = [_C.select(kept[at], 0, 0) for kept, at in zip(histories, places, strict=True)]
+        places = [self._oldest_place(counter) for counter in counters]
+        oldest = [
+            _C.select(kept, 0, at) if isinstance(at, int) else _C.select(kept[at], 0, 0)
+            for kept, at in zip(histories, places, strict=True)
+        ]
         sizes = [_C.minimum(counter + 1, self._n) for counter in counters]
         _C.asgd_step([stepped, grads, sums, oldest, sizes], batch.rates, batch.decays, self._veto)
         taken = 1 if self._veto is None else _C.cast(_C.logical_not(self._veto), dtype.INT64)
         for kept, at, newest, counter in zip(histories, places, oldest, counters, strict=True):
-            kept[at] = newest
+            if not isinstance(at, int):
+                kept[at] = newest
             _C.set_value(counter, counter + taken)
+
+    def _oldest_place(self, counter: Tensor) -> int | Tensor:
+        """A number, which selects a view; or a tensor, if reading that would wait for a GPU."""
+        if self._n == 1:
+            return 0
+        return int(counter) % self._n if counter.is_cpu else counter % self._n
