@@ -124,6 +124,16 @@ def test_plain_data_needs_no_trust(protocol):
     assert loaded(saved(values, protocol=protocol)) == values
 
 
+def test_getattr_may_name_a_dtype_and_nothing_else():
+    def attribute(*arguments):
+        return pickle.dumps([type("Named", (), {"__reduce__": lambda _: (getattr, arguments)})()])
+
+    assert loaded(attribute(paddle.dtype, paddle.bfloat16.name)) == [paddle.bfloat16]
+    for arguments in [(paddle.dtype, "__members__"), (int, paddle.bfloat16.name), ("", "join")]:
+        with pytest.raises(ValueError, match=r"needs builtins\.getattr"):
+            loaded(attribute(*arguments))
+
+
 @pytest.mark.parametrize("protocol", range(6))
 def test_arrays_that_pickle_wrote(protocol):
     ragged = np.array([np.ones(2), "a"], object)

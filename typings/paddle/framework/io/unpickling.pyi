@@ -39,10 +39,14 @@ def _encode(text: str, encoding: str) -> bytes: ...
 def _look_up(source: str, names: dict[str, object] | None = None) -> object:
     """Upstream writes a low-level tensor as `eval("data", {"data": array})`."""
 
+def _dtype_named(kind: Any, name: object) -> dtype:
+    """Early releases of Python 3.11 write a member of an enumeration as `getattr(kind, name)`."""
+
 _BUILT_IN = (tuple, list, dict, set, frozenset, int, float, complex, bytes, bytearray, slice)
 _CLASSES = (*_BUILT_IN, collections.OrderedDict, collections.defaultdict, dtype, GeneratorState)
 _ALLOWED: dict[str, Any] = {f"{kind.__module__}.{kind.__name__}": kind for kind in _CLASSES} | {
     "builtins.eval": _look_up,
+    "builtins.getattr": _dtype_named,
     "builtins.long": int,
     "_codecs.encode": _encode,
     "numpy.dtype": _DType,

@@ -21,7 +21,7 @@ from paddle._graph.passes.analysis import all_blocks, all_calls, arguments
 from paddle._graph.plans import plannable
 
 _LONGEST_SUM = 512 * 512
-"""In pixels. Beyond it, upstream's error nears one per cent, which is no longer rounding."""
+"""In pixels. Beyond it, the error of such a sum nears one per cent, which is no longer rounding."""
 
 
 @plannable
@@ -39,13 +39,8 @@ def hardswish(x: Tensor) -> Tensor:
 @plannable
 def adaptive_avg_pool2d(x: Tensor) -> Tensor:
     """The mean of a whole image, summed in float32 from its first pixel to its last."""
-    if (
-        x.dtype == paddle.float32
-        and x.is_cpu
-        and x.ndim == 4
-        and x.size
-        and x.shape[2] * x.shape[3] <= _LONGEST_SUM
-    ):
+    is_plain = x.dtype == paddle.float32 and x.is_cpu and x.ndim == 4 and x.size > 0
+    if is_plain and x.shape[2] * x.shape[3] <= _LONGEST_SUM:
         return _C.running_mean(x)
     return F.adaptive_avg_pool2d(x, 1)
 
