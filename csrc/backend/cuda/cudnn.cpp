@@ -119,11 +119,9 @@ bool run_pass(const Pass& pass, const Corners& corners, const ConvGeometry& geom
                              &geometry.strides, &geometry.dilations}) {
     key.insert(key.end(), values->begin(), values->end());
   }
-  const Stream stream = Stream::current(device);
   auto& cache = for_gpu<PlanCache<ConvPlan>>(device);
   const std::lock_guard lock(cache.mutex);
-  if (!cache.handle) dnn().cudnnCreate(&cache.handle);
-  dnn().cudnnSetStream(cache.handle, stream.handle);
+  prepare_dnn(cache.handle, device);
   std::optional<ConvPlan>& plan =
       cache.find(key, [&] { return plan_convolution(cache.handle, pass, corners, geometry); });
   if (!plan) return false;

@@ -63,12 +63,6 @@ bool can_factorize(const Tensor& x) {
   return std::isfinite(item<double>(total));
 }
 
-Tensor transposed(const Tensor& x) {
-  Dims axes = all_axes(x.ndim());
-  std::swap(axes[x.ndim() - 2], axes[x.ndim() - 1]);
-  return x.alias(permuted(x.geometry(), axes));
-}
-
 Tensor first(int64_t count, int axis, const Tensor& x) {
   return x.alias(sliced(x.geometry(), x.ndim() + axis, {0, count}));
 }

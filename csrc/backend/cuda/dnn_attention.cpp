@@ -96,11 +96,9 @@ Key key_of(TensorSpan operands) {
 
 bool run_graph(decltype(describe_forward) describe, TensorSpan operands) {
   const Device device = operands[0].device();
-  const Stream stream = Stream::current(device);
   auto& cache = for_gpu<PlanCache<DnnPlan>>(device);
   const std::lock_guard lock(cache.mutex);
-  if (!cache.handle) dnn().cudnnCreate(&cache.handle);
-  dnn().cudnnSetStream(cache.handle, stream.handle);
+  prepare_dnn(cache.handle, device);
   const auto compile = [&]() -> std::optional<DnnPlan> {
     try {
       DnnGraph graph;
@@ -176,8 +174,6 @@ Tensor number(float value) {
 Tensor column(const Tensor& normalizers, int64_t i) {
   return normalizers.alias(sliced(normalizers.geometry(), 3, {i, i + 1}));
 }
-
-Tensor transposed(const Tensor& x) { return x.alias(permuted(x.geometry(), {0, 1, 3, 2})); }
 
 // Empty if cuDNN is not to do this.
 Tensors shared_operands(TensorSpan operands, const AttentionOptions& options,

@@ -23,6 +23,12 @@ int dnn_type(DType dtype) {
   return dtype == DType::Float32 ? CUDNN_DATA_FLOAT : CUDNN_DATA_DOUBLE;
 }
 
+void prepare_dnn(Handle& handle, Device device) {
+  const Stream stream = Stream::current(device);
+  if (!handle) dnn().cudnnCreate(&handle);
+  dnn().cudnnSetStream(handle, stream.handle);
+}
+
 bool DnnPlan::run(Handle handle, TensorSpan operands) const {
   std::vector<int64_t> ids;
   std::vector<void*> addresses;

@@ -10,6 +10,8 @@
 namespace pd::cuda {
 
 int dnn_type(DType dtype);
+// Directs the handle at the device's current stream, and creates it first if it is null.
+void prepare_dnn(Handle& handle, Device device);
 inline bool is_declined(int status) { return status / 1000 == CUDNN_STATUS_NOT_SUPPORTED / 1000; }
 
 // A compiled graph, for operands like those that it was described with.

@@ -16,6 +16,13 @@ inline void copy_within(const Tensor& source, const Tensor& result) {
 
 Tensor dense_copy(const Tensor& x, Layout layout = Layout::RowMajor);
 
+// A view with the last two axes swapped, which autograd does not see.
+inline Tensor transposed(const Tensor& x) {
+  Dims axes = all_axes(x.ndim());
+  std::swap(axes[x.ndim() - 2], axes[x.ndim() - 1]);
+  return x.alias(permuted(x.geometry(), axes));
+}
+
 // The real and the imaginary part of each element, along one more axis.
 Tensor parts_of(const Tensor& complex);
 
